@@ -1,0 +1,66 @@
+"""Dialogues as every release reader gives them. Text and values are as the release has them."""
+
+from typing import Any, NamedTuple
+
+from .slots import State, slot_name
+
+Row = dict[str, Any]
+
+
+class Span(NamedTuple):
+    """A slot value in a system utterance. 2.2 counts characters, end exclusive; the rest tokens, end inclusive."""
+
+    slot: str
+    value: str
+    start: int
+    end: int
+
+
+class Turn(NamedTuple):
+    """A user utterance and the reply to it."""
+
+    user: str
+    system: str
+    labels: State | None
+    """Search slots, then booking slots as `book day`. None where the copy holds no states."""
+    alternatives: dict[tuple[str, str], tuple[str, ...]]
+    """For 2.2: the other accepted values of a (domain, slot) of `labels`."""
+    booked: dict[str, list[dict[str, str]]]
+    user_acts: tuple[str, ...]
+    system_acts: tuple[str, ...]
+    spans: tuple[Span, ...] | None
+    """None where the copy holds no spans."""
+
+    def state(self) -> State:
+        """The labels under the common slot names."""
+        if self.labels is None:
+            raise TypeError("This turn has no labels: get dialogues from Corpus.labelled().")
+        return {
+            domain: {slot_name(slot): value for slot, value in slots.items()} for domain, slots in self.labels.items()
+        }
+
+
+class Goal(NamedTuple):
+    """What the user wants in one domain."""
+
+    constraints: dict[str, str] | None
+    requests: tuple[str, ...]
+    booking: dict[str, str] | None
+
+
+class Dialogue(NamedTuple):
+    goal: dict[str, Goal] | None
+    """None in 2.2, which has no goals."""
+    turns: tuple[Turn, ...]
+    unanswered: bool = False
+    """The log ended on a user utterance, which is left out."""
+
+
+class Release(NamedTuple):
+    """One split of one version."""
+
+    dialogues: dict[str, Dialogue]
+    origin: str
+    tokenized: bool = False
+    """The text is ConvLab's, which span indices count in."""
+    notes: tuple[str, ...] = ()

@@ -1,0 +1,1 @@
+"""Predictions: reading files, recognising layouts, and checking them against the corpus."""

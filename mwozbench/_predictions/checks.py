@@ -1,0 +1,68 @@
+"""What is wrong with predictions, or suspect in them, given the corpus."""
+
+import re
+from collections import Counter
+
+from .._choices import SPLITS
+from .._corpus.corpus import Corpus
+from .._corpus.slots import DOMAINS, TRACKED
+from .._errors import InvalidPredictions, MwozbenchError, clip, count, some
+from .model import Predictions
+
+_SPECIAL_TOKEN = re.compile(r"<\|?/?[a-zA-Z_][\w|]{0,30}>|\[(?:CLS|SEP|PAD|UNK|MASK|EOS|BOS)\]")
+_TRACKED = {domain: frozenset(slots) for domain, slots in TRACKED.items()}
+
+
+def require_valid(predictions: Predictions, corpus: Corpus) -> None:
+    """Raise with every problem at once."""
+    lengths = corpus.index.turns
+    problems = list(predictions.problems)
+    unknown = [name for name in predictions.dialogues if name not in lengths]
+    for split in SPLITS:
+        if unknown and split != corpus.split and (elsewhere := _found_in(split, unknown, corpus)):
+            remedy = "remove them" if split == "train" else f"remove them or pass --split {split}"
+            problems.append(f"{some(elsewhere)}: in the {split} split, not {corpus.split}; {remedy}")
+            unknown = sorted(set(unknown).difference(elsewhere))
+    problems += [f"{clip(name)}: no such dialogue in {corpus}; check the id" for name in unknown]
+    problems += [
+        f"{name} turn {lengths[name]}: the dialogue has {count(lengths[name], 'system turn')}, but {len(turns)} are "
+        "given; give one item per system turn"
+        for name, turns in predictions.dialogues.items()
+        if len(turns) > lengths.get(name, len(turns))
+    ]
+    if problems:
+        raise InvalidPredictions(predictions.source, problems)
+
+
+def _found_in(split: str, names: list[str], corpus: Corpus) -> list[str]:
+    # The dev split is a small download. The training split is consulted only if it is at hand.
+    try:
+        store = corpus.store.at_hand() if split == "train" or corpus.version == "2.2" else corpus.store
+        lengths = store.corpus(corpus.version, split).index.turns
+    except (MwozbenchError, OSError):
+        return []
+    return [name for name in names if name in lengths]
+
+
+def suspect_content(predictions: Predictions) -> list[str]:
+    """Warnings that hold under every protocol."""
+    turns = [turn for turns in predictions.dialogues.values() for turn in turns if turn]
+    slots: Counter[str] = Counter()
+    for turn in turns:
+        for domain, values in turn.state.items():
+            known = _TRACKED.get(domain, frozenset())
+            if not known.issuperset(values):
+                slots.update(f"{domain}-{slot}" for slot in values if slot not in known)
+    domains = Counter(d for turn in turns for d in turn.domains if d not in DOMAINS and d != "general")
+    tokens = Counter(_SPECIAL_TOKEN.findall("\n".join(turn.response for turn in turns)))
+    return [
+        *counted("slot", "outside the 30 tracked ones", slots, "Each makes its turn's state wrong."),
+        *counted("declared domain", "that MultiWOZ does not have", domains, "They are never active."),
+        *counted("special token", "left in responses", tokens, "They count as words and change BLEU: strip them."),
+    ]
+
+
+def counted(noun: str, kind: str, found: Counter[str], consequence: str) -> list[str]:
+    """One warning about things that were counted, or none if there are none."""
+    listed = some(f"{clip(item, 40)} ({times:,})" for item, times in found.most_common())
+    return [f"{count(found.total(), noun)} {kind}: {listed}. {consequence}"] if found else []

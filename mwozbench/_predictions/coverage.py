@@ -1,0 +1,53 @@
+"""Which of a protocol's dialogues and turns are scored, and which of them the predictions leave out."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from .._errors import count, some
+from .model import Predicted, Predictions
+
+
+@dataclass(frozen=True)
+class Coverage:
+    scored: dict[str, dict[int, Predicted | None]]
+    """In the corpus's order, by turn number. None is a missing turn that counts as a failure."""
+    missing_dialogues: list[str]
+    missing_turns: dict[str, int]
+    """By dialogue, those that are missing whole included."""
+    excluded: list[str]
+
+    @staticmethod
+    def of(predictions: Predictions, lengths: dict[str, int], excluded: frozenset[str], skip: bool) -> "Coverage":
+        scored, missing_dialogues, missing_turns = {}, [], {}
+        for name, length in lengths.items():
+            if name in excluded:
+                continue
+            turns: dict[int, Predicted | None] = dict(enumerate(predictions.dialogues.get(name, ())))
+            if len(turns) < length or None in turns.values():
+                given = {number: turn for number, turn in turns.items() if turn}
+                missing_turns[name] = length - len(given)
+                if not given:
+                    missing_dialogues.append(name)
+                turns = dict(given) if skip else {number: given.get(number) for number in range(length)}
+            if turns:
+                scored[name] = turns
+        return Coverage(scored, missing_dialogues, missing_turns, sorted(excluded.intersection(lengths)))
+
+    def gaps(self) -> str:
+        """What is missing, in words; empty if nothing is."""
+        whole = set(self.missing_dialogues)
+        partial = {name: turns for name, turns in self.missing_turns.items() if name not in whole}
+        parts = [f"{count(len(whole), 'dialogue')} ({some(self.missing_dialogues)})"] if whole else []
+        if partial:
+            parts.append(f"{count(sum(partial.values()), 'turn')} of {some(partial)}")
+        return " and ".join(parts)
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            "dialogues": len(self.scored),
+            "turns": sum(map(len, self.scored.values())),
+            "missing_dialogues": self.missing_dialogues,
+            "missing_turns": sum(self.missing_turns.values()),
+            "incomplete_dialogues": sorted(self.missing_turns.keys() - self.missing_dialogues),
+            "excluded_dialogues": self.excluded,
+        }

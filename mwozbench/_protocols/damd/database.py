@@ -1,0 +1,79 @@
+"""Database queries and KB states under DAMD."""
+
+import re
+from typing import NamedTuple
+
+from ..._corpus.model import Row
+from ..._corpus.slots import State
+from .text import TABLES, clean_value
+
+BOOKING_OUTCOMES = ("none", "failure", "success")
+KB_STATES = 15
+
+_IGNORED = {"hotel": {"day"}, "restaurant": {"day", "time"}}
+
+
+class Table(NamedTuple):
+    entities: tuple[str, ...]
+    """By row: its name, or its id for a train."""
+    columns: dict[str, dict[str, tuple[int, ...]]]
+    times: dict[str, tuple[int, ...]]
+
+
+def build_tables(database: dict[str, list[Row]]) -> dict[str, Table]:
+    return {domain: _table(domain, rows) for domain, rows in database.items()}
+
+
+def _table(domain: str, rows: list[Row]) -> Table:
+    cells = [dict(clean_value(domain, k, v, True) for k, v in row.items() if isinstance(v, str)) for row in rows]
+    columns: dict[str, dict[str, list[int]]] = {}
+    for number, row in enumerate(cells):
+        for column, value in row.items():
+            columns.setdefault(column, {}).setdefault(value, []).append(number)
+    return Table(
+        tuple(row["id" if domain == "train" else "name"] for row in cells),
+        {column: {value: tuple(found) for value, found in values.items()} for column, values in columns.items()},
+        {slot: tuple(_minutes(row[slot]) or 0 for row in cells) for slot in ("leave", "arrive") if slot in columns},
+    )
+
+
+def _minutes(time: str) -> int | None:
+    found = re.fullmatch(r"\s*([0-9]{1,9})\s*:\s*([0-9]{1,9})\s*", time)
+    return int(found[1]) * 60 + int(found[2]) if found else None
+
+
+class Database:
+    def __init__(self, tables: dict[str, Table]) -> None:
+        self.tables = tables
+
+    def rows(self, domain: str, constraints: dict[str, str]) -> list[int]:
+        """Row numbers, in order. A name that is in the table overrides all else; any other name is ignored."""
+        table = self.tables[domain]
+        if all(value in ("", "not mentioned") for value in constraints.values()):
+            return []
+        if named := table.columns.get("name", {}).get(constraints.get("name", "")):
+            return [named[0]]
+        ignored = {"name", "people", "stay", *_IGNORED.get(domain, ())}
+        wanted = {s: v for s, v in constraints.items() if s not in ignored and v not in TABLES["query_wildcards"]}
+        matches = [
+            table.columns.get(slot, {}).get("yes" if value == "free" else value, ())
+            for slot, value in wanted.items()
+            if slot not in table.times
+        ]
+        rows = sorted(set(matches[0]).intersection(*matches[1:])) if matches else list(range(len(table.entities)))
+        for slot, times in table.times.items():
+            if slot in wanted:
+                limit, sign = _minutes(wanted[slot]), 1 if slot == "leave" else -1
+                rows = [] if limit is None else [row for row in rows if sign * times[row] >= sign * limit]
+        return rows
+
+    def query(self, domain: str, constraints: dict[str, str]) -> frozenset[str]:
+        return frozenset(map(self.tables[domain].entities.__getitem__, self.rows(domain, constraints)))
+
+    def kb_state(self, domain: str, state: State, booking: str) -> int:
+        """0 to 14: five classes of match count, for each booking outcome."""
+        matches = 0
+        if domain in self.tables and state.get(domain):
+            found = len(self.rows(domain, state[domain]))
+            matches = 1 + sum(found > limit for limit in ((0, 5, 10) if domain == "train" else (0, 1, 3)))
+        return matches + 5 * BOOKING_OUTCOMES.index(booking)

@@ -1,0 +1,175 @@
+"""Inform, Success and BLEU under the damd protocol."""
+
+from collections import Counter
+from collections.abc import Sequence
+from functools import cached_property
+from typing import NamedTuple
+
+from ..._corpus.corpus import Corpus
+from ..._corpus.model import Goal
+from ..._corpus.slots import State
+from ..._errors import MwozbenchError
+from ..._files import digest
+from ..._predictions.model import Predicted, Predictions
+from .. import base
+from ..base import Outcome, ResponseProtocol, Sources, Step, Verdict
+from ..bleu import DamdBleu
+from ..leftovers import placeholder_warnings
+from .database import Database, Table, build_tables
+from .text import clean_value, normalise, reread
+from .turns import annotate, gold_states, tokenized_dialogues, too_long
+
+_ITEMS = {f"[value_{item}]": item for item in ("name", "id", *base.CONTACT_ITEMS)}
+
+
+class DomainGoal(NamedTuple):
+    domain: str
+    constraints: dict[str, str]
+    required: frozenset[str]
+    fitting: frozenset[str] | None
+    """The entities that meet the constraints. None where the domain matches whatever is offered."""
+
+
+class Gold(NamedTuple):
+    goals: dict[str, tuple[DomainGoal, ...]]
+    turns: dict[str, tuple[tuple[frozenset[str], bool], ...]]
+    """Each turn's act domains, and whether it has a booking outcome."""
+    tables: dict[str, Table]
+    fingerprint: str
+
+
+def _prepare(corpus: Corpus) -> Gold:
+    dialogues = tokenized_dialogues(corpus)
+    database = Database(build_tables(corpus.store.database))
+    goals = {name: tuple(_goal(*item, database) for item in (d.goal or {}).items()) for name, d in dialogues.items()}
+    shared: dict[tuple[frozenset[str], bool], tuple[frozenset[str], bool]] = {}
+    turns = {
+        name: tuple(shared.setdefault(t, t) for t in ((a.act_domains, a.booking != "none") for a in annotate(dialogue)))
+        for name, dialogue in dialogues.items()
+    }
+    return Gold(goals, turns, database.tables, digest([goals, turns, database.tables]))
+
+
+def _goal(domain: str, goal: Goal, database: Database) -> DomainGoal:
+    constraints = dict(clean_value(domain, slot, value) for slot, value in (goal.constraints or {}).items())
+    requests = {request.lower() for request in goal.requests}
+    required = requests & {"id", *base.CONTACT_ITEMS}
+    if domain == "train":
+        required = {"id"} if "trainid" in requests else set()
+    if goal.booking is not None:
+        required.add("reference")
+    checked = domain in database.tables and "name" not in constraints
+    fitting = database.query(domain, constraints) if checked else None
+    return DomainGoal(domain, constraints, frozenset(() if goal.constraints is None else required), fitting)
+
+
+class Damd(ResponseProtocol):
+    revision = 1
+    bleu = DamdBleu()
+    state_protocol = "damd"
+    fills_missing_turns = True
+
+    @cached_property
+    def gold(self) -> Gold:
+        return self.corpus.prepared("damd", _prepare)
+
+    @cached_property
+    def gold_states(self) -> tuple[dict[str, list[State]], str]:
+        def prepare(corpus: Corpus) -> tuple[dict[str, list[State]], str]:
+            states = {name: list(map(reread, gold_states(d))) for name, d in corpus.labelled().items()}
+            return states, digest(states)
+
+        return self.corpus.prepared("damd-states", prepare)
+
+    @cached_property
+    def database(self) -> Database:
+        return Database(self.gold.tables)
+
+    @cached_property
+    def excluded(self) -> frozenset[str]:
+        return too_long(self.corpus)
+
+    def sources(self, predictions: Predictions, states: str, domains: str) -> Sources:
+        if domains != "auto":
+            raise MwozbenchError("The damd protocol takes active domains from gold acts. Leave out --domains.")
+        return Sources(base.state_source(predictions, states), "gold-acts")
+
+    def fingerprint(self, sources: Sources) -> str:
+        return digest([self.gold.fingerprint, self.gold_states[1]]) if sources.states == "gold" else self.gold.fingerprint
+
+    def goal_domains(self, dialogue: str) -> list[str]:
+        return [goal.domain for goal in self.gold.goals[dialogue]]
+
+    def human_responses(self) -> dict[str, list[str]]:
+        from .references import reference
+
+        return {name: list(map(reference, d.turns)) for name, d in tokenized_dialogues(self.corpus).items()}
+
+    def tokens(self, response: str) -> list[str]:
+        return normalise(response).split()
+
+    def warnings(self, responses: Counter[str]) -> list[str]:
+        return placeholder_warnings(
+            responses, lambda found: found.startswith("[value_"), "Only [value_name] and its like count under damd."
+        )
+
+    def judge(
+        self, dialogue: str, turns: Sequence[Predicted], sources: Sources, steps: list[Step] | None = None
+    ) -> Verdict:
+        goals = {goal.domain: goal for goal in self.gold.goals[dialogue]}
+        states = self.gold_states[0][dialogue] if sources.states == "gold" else _reread_all(turns)
+        offered: dict[str, frozenset[str]] = {}
+        provided: dict[str, set[str]] = {domain: set() for domain in goals}
+        mentioned: set[str] = set()
+        active = frozenset({"general"})
+        previous: State = {}
+        for turn, state, (act_domains, booking) in zip(turns, states, self.gold.turns[dialogue], strict=False):
+            active = act_domains.union(d for d, slots in state.items() if slots != previous.get(d)) or active
+            previous = state
+            items = {item for placeholder, item in _ITEMS.items() if placeholder in turn.response}
+            mentioned |= items
+            given = items if booking else items - {"reference"}  # a failed booking counts too
+            if steps is not None:
+                steps.append(Step(tuple(sorted(active)), {}, {}))
+            for domain in active if items else ():
+                if domain not in goals:
+                    continue
+                provided[domain] |= given
+                if domain in self.gold.tables and ("name" in items or "id" in items):
+                    result = self.database.query(domain, state.get(domain, {}))
+                    # Narrowing a search keeps the wider offer.
+                    if not result <= offered.setdefault(domain, frozenset()):
+                        offered[domain] = result
+                    if steps is not None:
+                        steps[-1].offered[domain] = sorted(offered[domain])
+                if steps is not None and given - {"name"}:
+                    steps[-1].given[domain] = sorted(given - {"name"})
+        outcomes = tuple(
+            Outcome(
+                domain,
+                *self._mismatch(goal, offered.get(domain)),
+                lacking=base.lacking_items(goal.required, provided[domain], mentioned),
+            )
+            for domain, goal in goals.items()
+        )
+        return Verdict(outcomes, base.count_unasked(mentioned, [i for g in goals.values() for i in g.required]))
+
+    def _mismatch(self, goal: DomainGoal, offered: frozenset[str] | None) -> tuple[str, str]:
+        if goal.fitting is None or (offered and offered & goal.fitting):
+            return "", ""
+        if not offered and goal.domain == "train" and "id" not in goal.required:
+            return "", ""
+        if not goal.fitting:
+            return base.IMPOSSIBLE_GOAL, ""
+        if not offered:
+            return base.NOTHING_OFFERED if offered is None else base.EMPTY_RESULT, ""
+        return base.WRONG_ENTITY, base.first_excluding_slot(
+            goal.constraints, lambda constraints: bool(offered & self.database.query(goal.domain, constraints))
+        )
+
+
+def _reread_all(turns: Sequence[Predicted]) -> list[State]:
+    states: list[State] = []
+    for number, turn in enumerate(turns):
+        states.append(states[-1] if number and turn.state is turns[number - 1].state else reread(turn.state))
+    return states

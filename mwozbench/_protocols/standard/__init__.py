@@ -1,0 +1,1 @@
+"""The scoring behind the official MultiWOZ response leaderboard (Nekvinda and Dušek, 2021)."""

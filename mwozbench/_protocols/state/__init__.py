@@ -1,0 +1,1 @@
+"""The state-tracking protocols, and the metrics that they share."""

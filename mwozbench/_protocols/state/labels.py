@@ -1,0 +1,45 @@
+"""Helpers for preparing gold labels."""
+
+from collections.abc import Iterable, Mapping
+
+from ..._corpus.slots import TRACKED, State
+from ..._files import digest
+from ..base import GoldLabels, Labels
+
+
+def as_labels(state: State) -> Labels:
+    return frozenset([(f"{domain}-{slot}", value) for domain, slots in state.items() for slot, value in slots.items()])
+
+
+def as_state(labels: Labels) -> State:
+    state: State = {}
+    for name, value in sorted(labels):
+        domain, _, slot = name.partition("-")
+        state.setdefault(domain, {})[slot] = value
+    return state
+
+
+def gold_labels(
+    turns: Mapping[str, Iterable[Labels]],
+    excluded: frozenset[str] = frozenset(),
+    accepted: Mapping[tuple[str, int], Mapping[tuple[str, str], tuple[str, str]]] | None = None,
+) -> GoldLabels:
+    """Equal labels and equal states become one object each, which makes the prepared copy quick to load."""
+    labels: dict[tuple[str, str], tuple[str, str]] = {}
+    states: dict[Labels, Labels] = {}
+    shared = {
+        name: tuple(states.setdefault(state, frozenset(labels.setdefault(x, x) for x in state)) for state in dialogue)
+        for name, dialogue in turns.items()
+    }
+    alternatives = sorted((key, sorted(found.items())) for key, found in (accepted or {}).items())
+    empty = {name: _empty_turns(dialogue) for name, dialogue in shared.items()}
+    return GoldLabels(shared, digest([shared, excluded, alternatives]), excluded, accepted or {}, empty)
+
+
+def _empty_turns(gold: Iterable[Labels]) -> dict[str, tuple[int, ...]]:
+    named = [{slot.partition("-")[0] for slot, _ in labels} for labels in gold]
+    return {
+        domain: tuple(number for number, domains in enumerate(named) if domain not in domains)
+        for domain in TRACKED
+        if any(domain in domains for domains in named)
+    }

@@ -1,0 +1,112 @@
+"""Joint goal accuracy and its relatives, from each turn's gold and predicted labels."""
+
+from collections.abc import Iterable
+from math import exp
+from typing import NamedTuple
+
+from ..._corpus.slots import SLOTS, TRACKED
+from ..base import Labels
+
+FLEXIBLE_LAMBDA = 0.5
+
+Pair = tuple[Labels, Labels | None]
+"""A turn's gold and predicted labels; None for a missing turn, which is wrong in every slot."""
+
+_NOTHING: Labels = frozenset()
+_DOMAIN_OF = {slot: slot.partition("-")[0] for slot in SLOTS}
+
+
+class StateTally(NamedTuple):
+    """One dialogue's sums over turns."""
+
+    turns: int
+    exact: int
+    right_slots: int
+    true_positives: int
+    gold_labels: int
+    predicted_labels: int
+    turns_with_gold: int
+    goal_share: float
+    relative_share: float
+    right_updates: int
+    flexible: float
+    wrong_by_domain: dict[str, int]
+    pairs: dict[int, Pair]
+    """By turn number."""
+
+
+_SUMMED = StateTally._fields[:-2]
+STATE_METRICS = {
+    "jga": ("exact", "turns"),
+    "slot_accuracy": ("right_slots", "slots"),
+    "slot_precision": ("true_positives", "predicted_labels"),
+    "slot_recall": ("true_positives", "gold_labels"),
+    "slot_f1": ("true_positives", "mean_labels"),
+    "average_goal_accuracy": ("goal_share", "turns_with_gold"),
+    "relative_slot_accuracy": ("relative_share", "turns"),
+    "turn_accuracy": ("right_updates", "turns"),
+    "flexible_goal_accuracy": ("flexible", "turns"),
+}
+"""Each is one sum over another."""
+
+
+def tally(pairs: dict[int, Pair]) -> StateTally:
+    exact = right_slots = true_positives = gold_labels = predicted_labels = turns_with_gold = right_updates = 0
+    goal_share = relative_share = flexible = 0.0
+    wrong_by_domain = dict.fromkeys(TRACKED, 0)
+    gold_before = predicted_before = _NOTHING
+    exact_before, last_fault = True, 0
+    for number, (gold, given) in pairs.items():
+        predicted = given or _NOTHING
+        gold_labels += len(gold)
+        predicted_labels += len(predicted)
+        turns_with_gold += bool(gold)
+        if given == gold:
+            exact += 1
+            right_slots += len(SLOTS)
+            true_positives += len(gold)
+            goal_share += bool(gold)
+            relative_share += bool(gold)
+            right_updates += 1
+            flexible += 1
+        else:
+            missed, spurious = gold - predicted, predicted - gold
+            found = len(gold) - len(missed)
+            wrong = set(SLOTS) if given is None else {slot for slot, _ in missed | spurious}
+            domains = [_DOMAIN_OF[slot] for slot in wrong if slot in _DOMAIN_OF]
+            right_slots += len(SLOTS) - len(domains)
+            true_positives += found
+            goal_share += found / len(gold) if gold else 0
+            relative_share += found / (found + len(wrong))
+            for domain in set(domains):
+                wrong_by_domain[domain] += 1
+            updated_right = given is not None and missed <= gold_before and spurious <= predicted_before
+            right_updates += updated_right
+            if exact_before or not updated_right:
+                last_fault = number
+            else:
+                flexible += 1 - exp(-FLEXIBLE_LAMBDA * (number - last_fault))
+        gold_before, predicted_before, exact_before = gold, predicted, given == gold
+    return StateTally(
+        len(pairs),
+        exact,
+        right_slots,
+        true_positives,
+        gold_labels,
+        predicted_labels,
+        turns_with_gold,
+        goal_share,
+        relative_share,
+        right_updates,
+        flexible,
+        wrong_by_domain,
+        pairs,
+    )
+
+
+def state_scores(tallies: Iterable[StateTally]) -> dict[str, float]:
+    """Percentages, defined in docs/state-tracking.md."""
+    sums = {name: sum(column) for name, column in zip(_SUMMED, zip(*tallies, strict=True), strict=False)}
+    sums["slots"] = len(SLOTS) * sums["turns"]
+    sums["mean_labels"] = (sums["gold_labels"] + sums["predicted_labels"]) / 2
+    return {name: 100 * sums[part] / (sums[whole] or 1) for name, (part, whole) in STATE_METRICS.items()}

@@ -1,0 +1,78 @@
+"""TRADE's joint goal accuracy (Wu et al., 2019), which the official state-tracking leaderboard asks for."""
+
+import re
+from collections.abc import Iterator
+from functools import lru_cache
+
+from ..._corpus.model import Dialogue, Turn
+from ..._corpus.slots import DOMAINS, State, slot_name
+from ..._files import tables_beside
+from ..base import GoldLabels, Labels, StateProtocol
+from ..phrases import replace_all, replace_words, spaced
+from .labels import as_labels, as_state, gold_labels
+
+TABLES = tables_beside(__file__, "trade.json")
+MAX_TOKENS = 50
+
+_WORDS = spaced(TABLES["words"])
+
+
+class TradeStates(StateProtocol):
+    revision = 1
+
+    def prepare(self) -> GoldLabels:
+        dialogues = self.corpus.labelled()
+        turns = {
+            name: [frozenset((f"{d}-{slot_name(slot)}", value) for d, slot, value in turn_labels(t)) for t in found.turns]
+            for name, found in dialogues.items()
+        }
+        return gold_labels(turns, frozenset(name for name, dialogue in dialogues.items() if _dropped(dialogue)))
+
+    def labels(self, state: State) -> Labels:
+        return as_labels(state)  # values are compared as given
+
+    def human_states(self) -> dict[str, list[State]]:
+        return {name: list(map(as_state, turns)) for name, turns in self.gold.turns.items()}
+
+
+def turn_labels(turn: Turn) -> Iterator[tuple[str, str, str]]:
+    """Domain, TRADE's slot name and value. A value of `none` stays, although TRADE can never predict it."""
+    for domain, slots in (turn.labels or {}).items():
+        if domain in DOMAINS:
+            for slot, value in slots.items():
+                yield domain, slot.strip().lower(), _label(f"{domain}-{slot.strip().lower()}", value)
+
+
+@lru_cache(maxsize=1 << 16)
+def _label(slot: str, value: str) -> str:
+    value = "dontcare" if "-book " not in slot and value in TABLES["dont_care_spellings"] else normalise(value)
+    if slot in TABLES["slots"]:
+        value = TABLES["fixes_any_slot"].get(value, value)
+        value = TABLES["fixes_by_slot"].get(slot, {}).get(value, value)
+    return value
+
+
+def normalise(text: str) -> str:
+    text = replace_all(text.lower().strip(), TABLES["characters"])
+    for mark in "?.,!":
+        if mark in text:
+            text = _space_out(text, mark)
+    text = text.replace("'s", " s").removeprefix("'").removesuffix("'")
+    text = re.sub(r"\s'", " ", re.sub(r"'\s", " ", text))
+    text = " ".join(replace_words(text, _WORDS).split())
+    return re.sub(r"(?<!\S)\d+(?: \d+(?!\S))+", lambda run: run[0].replace(" ", ""), text)
+
+
+def _space_out(text: str, mark: str) -> str:
+    def spaced_mark(found: re.Match[str]) -> str:
+        before, after = text[found.start() - 1], text[found.end() : found.end() + 1]  # position -1 wraps round
+        if before.isdigit() and after.isdigit():
+            return mark
+        return ("" if before == " " else " ") + mark + ("" if after in (" ", "", mark) else " ")
+
+    return re.sub(re.escape(mark), spaced_mark, text)
+
+
+def _dropped(dialogue: Dialogue) -> bool:
+    texts = (normalise(text) for turn in dialogue.turns for text in (turn.user, turn.system))
+    return dialogue.unanswered or any(len(text.split()) > MAX_TOKENS or not text.isascii() for text in texts)
