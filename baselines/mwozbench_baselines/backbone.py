@@ -1,0 +1,84 @@
+"""Loads a pretrained T5 or BART, or builds a tiny one, and gives it the added tokens."""
+
+from collections.abc import Iterable
+from typing import Any
+
+import torch
+import transformers
+
+from mwozbench._errors import MwozbenchError
+
+from .settings import TINY_BACKBONES, Settings
+from .vocabulary import ADDED, END_RESPONSE, END_STATE, END_USER, Vocabulary
+
+_DROPOUT_KEYS = {"t5": ("dropout_rate",), "bart": ("dropout", "attention_dropout", "activation_dropout")}
+
+
+def load_backbone(settings: Settings, texts: Iterable[str]) -> tuple[Any, Vocabulary]:
+    """`texts` is read only for a tiny backbone, whose vocabulary is their words."""
+    transformers.logging.set_verbosity_error()
+    transformers.logging.disable_progress_bar()
+    tiny = settings.backbone in TINY_BACKBONES
+    backbone, tokenizer = _tiny(settings.backbone, texts) if tiny else _pretrained(settings.backbone)
+    if settings.dropout is not None:
+        for config in (backbone.config, backbone.get_encoder().config, backbone.get_decoder().config):
+            config.update(dict.fromkeys(_DROPOUT_KEYS[config.model_type], settings.dropout))
+    known = len(tokenizer)
+    vocabulary = Vocabulary(tokenizer)
+    backbone.resize_token_embeddings(len(vocabulary), mean_resizing=False)
+    if not tiny:
+        for weight in {backbone.get_input_embeddings().weight: None, backbone.lm_head.weight: None}:
+            _start_from_words(weight, vocabulary, known)
+    return backbone, vocabulary
+
+
+def _pretrained(name: str) -> tuple[Any, Any]:
+    try:
+        kind = transformers.AutoConfig.from_pretrained(name).model_type
+        if kind not in _DROPOUT_KEYS:
+            raise ValueError(f"it is a {kind} model, not T5 or BART")
+        backbone = transformers.AutoModelForSeq2SeqLM.from_pretrained(name, dtype=torch.float32)
+        return backbone, transformers.AutoTokenizer.from_pretrained(name)
+    except Exception as error:  # the hub client, the loaders and the file formats each have their own
+        reason = str(error).strip().partition("\n")[0]
+        raise MwozbenchError(
+            f"Could not load the backbone {name}: {reason}\nCheck the name and the network, or give --backbone "
+            "another T5 or BART, or a folder that `save_pretrained` wrote."
+        ) from None
+
+
+@torch.no_grad()
+def _start_from_words(weight: torch.Tensor, vocabulary: Vocabulary, known: int) -> None:
+    """Embeddings move little in fine-tuning, so an added token starts near its meaning, at a usual size.
+
+    The random part keeps it apart from the words themselves, which a tied head must tell it from.
+    """
+    size = weight[:known].norm(dim=1).median()
+    for token, words in ADDED.items():
+        if vocabulary[token] >= known:
+            pieces = vocabulary.encode(words)
+            if token in (END_STATE, END_RESPONSE, END_USER):
+                pieces += [vocabulary.tokenizer.eos_token_id] * 2
+            directions = torch.stack([weight[pieces].mean(0), torch.randn(weight.shape[1])])
+            mixed = torch.tensor([1.0, 0.7]) @ torch.nn.functional.normalize(directions)
+            weight[vocabulary[token]] = mixed * size / mixed.norm()
+
+
+def _tiny(name: str, texts: Iterable[str]) -> tuple[Any, Any]:
+    from tokenizers import Tokenizer, decoders, models, pre_tokenizers
+
+    words = sorted({f"▁{word}" for text in texts for word in text.split()})
+    tokens = ["<pad>", "</s>", "<unk>", *".,?!", *words]
+    core = Tokenizer(models.WordLevel({token: number for number, token in enumerate(tokens)}, unk_token="<unk>"))
+    core.pre_tokenizer, core.decoder = pre_tokenizers.Metaspace(), decoders.Metaspace()
+    tokenizer = transformers.PreTrainedTokenizerFast(
+        tokenizer_object=core, pad_token="<pad>", eos_token="</s>", unk_token="<unk>"
+    )
+    common = {"vocab_size": len(tokens), "d_model": 64, "pad_token_id": 0, "eos_token_id": 1}
+    if name == "tiny-t5":
+        config = transformers.T5Config(**common, d_kv=16, d_ff=128, num_layers=2, num_heads=4)
+    else:
+        sizes = {"layers": 2, "attention_heads": 4, "ffn_dim": 128}
+        sides = {f"{side}_{key}": size for side in ("encoder", "decoder") for key, size in sizes.items()}
+        config = transformers.BartConfig(**common, **sides, init_std=0.1)
+    return transformers.AutoModelForSeq2SeqLM.from_config(config), tokenizer

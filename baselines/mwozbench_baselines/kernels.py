@@ -1,0 +1,59 @@
+"""The operations that are slow on a CPU as they come. On a GPU each is the stock one."""
+
+import ctypes
+import platform
+from collections.abc import Callable
+
+import torch
+from torch import Tensor
+from torch.nn import functional
+
+Linear = Callable[[Tensor], Tensor]
+
+
+def pick_dtype(precision: str, device: torch.device) -> torch.dtype:
+    """`auto` is bf16 where the hardware multiplies in it, and fp32 elsewhere."""
+    if precision == "auto":
+        cuda = device.type == "cuda"
+        native = torch.cuda.is_bf16_supported(False) if cuda else device.type == "cpu" and torch.cpu._is_avx512_bf16_supported()
+        precision = "bf16" if native else "fp32"
+    return torch.bfloat16 if precision == "bf16" else torch.float32
+
+
+def frozen_linear(weight: Tensor, bias: Tensor | None, dtype: torch.dtype) -> Linear:
+    """For decoding. oneDNN multiplies by a weight laid out for it in advance up to three times as fast as MKL."""
+    weight, bias = weight.detach().to(dtype), None if bias is None else bias.detach().to(dtype)
+    onednn = torch.ops.mkldnn
+    if weight.is_cpu and torch.backends.mkldnn.is_available():
+        if dtype == torch.float32 or onednn._is_mkldnn_bf16_supported():
+            laid_out = onednn._reorder_linear_weight(weight)
+            return lambda x: onednn._linear_pointwise(x.to(dtype), laid_out, bias, "none", [], "")
+    return lambda x: functional.linear(x.to(dtype), weight, bias)
+
+
+def dropout(x: Tensor, rate: float) -> Tensor:
+    """On a CPU, one 64-bit random number decides four elements."""
+    if not rate or not x.is_cpu:
+        return functional.dropout(x, rate)
+    bits = torch.empty(-(-x.numel() // 4), dtype=torch.int64).random_(-(2**63), None).view(torch.int16)
+    lowest_kept = round(rate * 2**16) - 2**15
+    kept = bits[: x.numel()].view(x.shape).clamp_(lowest_kept - 1, lowest_kept).sub_(lowest_kept - 1)
+    return x * kept.to(x.dtype).mul_(1 / (1 - rate))
+
+
+def attend(query: Tensor, key: Tensor, value: Tensor, bias: Tensor | None, scale: float, rate: float) -> Tensor:
+    bias = None if bias is None else bias.to(query.dtype)
+    if not (query.is_cpu and torch.is_grad_enabled()):
+        return functional.scaled_dot_product_attention(query, key, value, bias, dropout_p=rate, scale=scale)
+    # With dropout or a learned bias, the CPU's fused attention falls back to fp32.
+    scores = (query if scale == 1 else query * scale) @ key.transpose(2, 3)
+    return dropout((scores if bias is None else scores + bias).softmax(-1), rate) @ value
+
+
+def keep_freed_memory() -> None:
+    """Stop glibc from returning each large tensor to the system: mapping it again costs a third of a CPU step."""
+    if platform.libc_ver()[0] == "glibc":
+        trim_threshold, mmap_max = -1, -4
+        library = ctypes.CDLL(None)
+        library.mallopt(mmap_max, 0)
+        library.mallopt(trim_threshold, -1)

@@ -1,0 +1,72 @@
+"""Turns space-separated words into a backbone's token ids and back."""
+
+import re
+from collections.abc import Iterable
+from itertools import groupby
+from typing import Any
+
+from mwozbench._protocols.damd.database import BOOKING_OUTCOMES
+
+from .spans import LITERAL, MARKERS, NULL
+
+END_STATE, END_RESPONSE, END_USER, START_STATE = "<eos_b>", "<eos_r>", "<eos_u>", "<sos_b>"
+
+_PLACEHOLDERS = (
+    "address area arrive car choice day department departure destination food id internet leave name parking people "
+    "phone postcode price pricerange reference stars stay time type"
+)
+_MATCHES = ("unknown", "zero", "single", "few", "many")
+
+ADDED = {
+    END_STATE: "state end",
+    END_RESPONSE: "response end",
+    END_USER: "user end",
+    START_STATE: "state start",
+    NULL: "delete none",
+    LITERAL: "quote word",
+    **{marker: f"{domain} domain" for marker, domain in MARKERS.items()},
+    **{f"[value_{slot}]": f"{slot} value" for slot in _PLACEHOLDERS.split()},
+    **{
+        f"<kb{5 * outcome + size}>": f"{matches} {booking}"
+        for outcome, booking in enumerate(BOOKING_OUTCOMES)
+        for size, matches in enumerate(_MATCHES)
+    },
+}
+"""The tokens added to a backbone, each with the words that its embedding starts from."""
+
+_PUNCTUATION = (".", ",", "?", "!")
+
+
+class Vocabulary:
+    """Words are encoded one at a time, so that added tokens never change the pieces around them."""
+
+    def __init__(self, tokenizer: Any) -> None:
+        tokenizer.add_tokens(list(ADDED))
+        self.tokenizer = tokenizer
+        self._added = {tokenizer.convert_tokens_to_ids(token): token for token in ADDED}
+        # A lone mark is joined to the word before it, as the backbone saw it in pretraining: one piece, not two.
+        self._pieces = {word: [tokenizer.convert_tokens_to_ids(word)] for word in (*ADDED, *_PUNCTUATION)}
+
+    def __len__(self) -> int:
+        return len(self.tokenizer)
+
+    def __getitem__(self, added_token: str) -> int:
+        return int(self._pieces[added_token][0])
+
+    def encode(self, text: str) -> list[int]:
+        ids = []
+        for word in re.sub(r"\[value_\w+\]", r" \g<0> ", text).split():
+            if word not in self._pieces:
+                self._pieces[word] = self.tokenizer.encode(f" {word}", add_special_tokens=False)
+            ids += self._pieces[word]
+        return ids
+
+    def decode(self, ids: Iterable[int]) -> str:
+        parts = []
+        for added, run in groupby(ids, self._added.__contains__):
+            if added:
+                parts += [self._added[token] for token in run]
+            else:
+                text = self.tokenizer.decode(list(run), skip_special_tokens=True, clean_up_tokenization_spaces=False)
+                parts.append(re.sub(r"[.,?!](?=[.,?!]*(?:\s|$))", r" \g<0>", text))
+        return " ".join(" ".join(parts).split())
