@@ -3,7 +3,7 @@
 import os
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
@@ -85,13 +85,11 @@ class Evaluator:
 
     def _score(self, predictions: Predictions, name: str | None = None) -> Result:
         corpus = self._corpus
-        require_valid(predictions, corpus)
         parts = {"data": f"{'demo-' if corpus.store.demo else ''}{corpus.version}/{corpus.split}"}
         if self._subset is not None:
             parts["subset"] = digest(self._subset)
         parts["missing"] = "skip" if self._missing == "skip" else "fail"
-        notices = [DEMO_NOTICE] if corpus.store.demo else []
-        draft = _Draft(parts, [*notices, *corpus.index.notes, *predictions.warnings, *suspect_content(predictions)])
+        draft = _Draft(parts, self._first_warnings(predictions))
 
         tallies = Tallies({}, {}, {}, self._responses.bleu)
         richness = audited = None
@@ -103,11 +101,7 @@ class Evaluator:
         if not (tallies.verdicts or tallies.ngrams or tallies.states):
             raise draft.lacks[0]
 
-        for gaps in dict.fromkeys(coverage.gaps() for coverage in draft.coverage.values()):
-            if gaps and self._missing == "skip":
-                draft.warnings.append(f"Missing, and left out by --missing skip: {gaps}. These are partial scores.")
-            elif gaps:
-                draft.warnings.append(f"Missing, and counted as failures: {gaps}. --missing skip leaves them out.")
+        draft.warnings += self._gap_warnings(draft.coverage.values())
         by_family = {family: coverage.to_dict() for family, coverage in draft.coverage.items()}
         track = "policy" if parts.get("states") == "gold" else "end-to-end" if "states" in parts else "responses"
         return Result(
@@ -123,6 +117,40 @@ class Evaluator:
             _parts=parts,
             _tallies=tallies,
         )
+
+    def _validate(self, predictions: Predictions) -> dict[str, Any]:
+        """All the errors and warnings of scoring, but for the audit's."""
+        warnings = self._first_warnings(predictions)
+        turns = [turn for turns in predictions.dialogues.values() for turn in turns if turn]
+        coverages = {}
+        if predictions.has_responses:
+            self._sources(predictions)
+            warnings += self._responses.warnings(Counter(turn.response for turn in turns))
+            coverages["responses"] = self._cover(predictions, self._responses.excluded)
+        if predictions.has_states:
+            excluded: frozenset[str] = frozenset()
+            with suppress(Lacking):
+                excluded = self._states.gold.excluded
+            coverages["states"] = self._cover(predictions, excluded)
+        return {
+            "layout": predictions.layout,
+            "dialogues": len(predictions.dialogues),
+            "turns": len(turns),
+            "holds": list(coverages),
+            "warnings": warnings + self._gap_warnings(coverages.values()),
+        }
+
+    def _first_warnings(self, predictions: Predictions) -> list[str]:
+        """Raises if the predictions are not valid."""
+        require_valid(predictions, self._corpus)
+        notices = [DEMO_NOTICE] if self._corpus.store.demo else []
+        return [*notices, *self._corpus.index.notes, *predictions.warnings, *suspect_content(predictions)]
+
+    def _gap_warnings(self, coverages: Iterable[Coverage]) -> list[str]:
+        wording = "Missing, and counted as failures: {}. --missing skip leaves them out."
+        if self._missing == "skip":
+            wording = "Missing, and left out by --missing skip: {}. These are partial scores."
+        return [wording.format(gaps) for gaps in dict.fromkeys(coverage.gaps() for coverage in coverages) if gaps]
 
     @cached_property
     def _states(self) -> StateProtocol:

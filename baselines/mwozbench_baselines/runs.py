@@ -99,8 +99,7 @@ def _run(preset: str, settings: Settings, store: Store, folder: RunFolder, overw
         folder.start(model, {"preset": preset, "data": data})
     accelerator.wait_for_everyone()
 
-    where = {"demo": True} if store.demo else {} if store.downloads else {"data": store.root}
-    evaluator = Evaluator(settings.version, "dev", protocol="damd", dialogues=selection, **where)  # type: ignore[arg-type]
+    evaluator = Evaluator(settings.version, "dev", protocol="damd", dialogues=selection, **store.options)
 
     def validate() -> dict[str, float]:
         scores = evaluator.score([*decode(model, database, selection, settings.gold_domain, accelerator).values()][-1]).scores

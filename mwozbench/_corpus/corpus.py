@@ -4,7 +4,7 @@ import os
 from collections.abc import Callable
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 from .._choices import SPLITS, VERSIONS
 from .._errors import Lacking, MwozbenchError, require_choice
@@ -40,6 +40,11 @@ class Store:
             raise MwozbenchError(f"The data folder {chosen} does not exist. Check --data and MWOZBENCH_DATA.")
         self.cache = PreparedCache(self.root)
         self._corpora: dict[tuple[str, str], Corpus] = {}
+
+    @property
+    def options(self) -> dict[str, Any]:
+        """What gives an Evaluator the same data."""
+        return {"demo": True} if self.demo else {} if self.downloads else {"data": self.root}
 
     def corpus(self, version: str, split: str) -> "Corpus":
         require_choice("version", version, VERSIONS)
@@ -98,12 +103,22 @@ class Index(NamedTuple):
 
 
 class Task(NamedTuple):
-    """A dialogue with the goal and the bookings that Inform and Success are judged by."""
+    """A dialogue, and the copy of it that has the goal and bookings that Inform and Success are judged by."""
 
     dialogue: Dialogue
-    goal: dict[str, Goal]
-    booked: tuple[frozenset[str], ...]
-    """At each turn, the domains that have a booking with a reference."""
+    annotated: Dialogue
+
+    @property
+    def goal(self) -> dict[str, Goal]:
+        return self.annotated.goal or {}
+
+    @property
+    def booked(self) -> list[frozenset[str]]:
+        """At each turn, the domains that have a booking with a reference."""
+        return [
+            frozenset(domain for domain, records in turn.booked.items() if any("reference" in r for r in records))
+            for turn in self.annotated.turns
+        ]
 
 
 class Corpus:
@@ -153,14 +168,4 @@ class Corpus:
     def tasks(self) -> dict[str, Task]:
         """2.2 has neither goals nor bookings, so it takes those of 2.1."""
         annotated = self.counterparts("2.1") if self.version == "2.2" else self.labelled()
-        return {
-            name: Task(
-                self.dialogues[name],
-                dialogue.goal or {},
-                tuple(
-                    frozenset(d for d, records in turn.booked.items() if any("reference" in r for r in records))
-                    for turn in dialogue.turns
-                ),
-            )
-            for name, dialogue in annotated.items()
-        }
+        return {name: Task(self.dialogues[name], dialogue) for name, dialogue in annotated.items()}

@@ -27,6 +27,15 @@ def system_name(path: str) -> str:
     return name.removesuffix(".jsonl").removesuffix(".json")
 
 
+def predictions_in(folder: Path) -> list[Path]:
+    """The seed files in a folder, or in a folder that train-baseline wrote."""
+    runs = sorted([*folder.glob("predictions.json"), *folder.glob("seed-*/predictions.json")])
+    if runs and all(run.with_name("run.json").exists() for run in runs):
+        return runs
+    files = [file for file in folder.iterdir() if file.name.endswith(SUFFIXES) and not file.name.startswith(".")]
+    return sorted(file for file in files if not file.name.endswith(".meta.json")) or runs
+
+
 def read_content(path: str) -> bytes:
     """The uncompressed bytes of a file, or of standard input for `-`."""
     try:

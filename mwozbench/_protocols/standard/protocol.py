@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Sequence
-from functools import cached_property, lru_cache, partial
+from functools import cached_property, lru_cache
 
 from ..._corpus.corpus import Corpus
 from ..._corpus.slots import State
@@ -31,8 +31,11 @@ class StandardText(ResponseProtocol):
 
     def __init__(self, corpus: Corpus) -> None:
         super().__init__(corpus)
-        self.normalise = lru_cache(maxsize=1 << 15)(partial(text.normalise, placeholders=self.placeholders))
+        self.normalise = lru_cache(maxsize=1 << 15)(self._normalise)
         self._code_word = lru_cache(maxsize=1 << 16)(lambda word: self.references.code(text.bleu_tokens(word)))
+
+    def _normalise(self, response: str) -> str:
+        return text.normalise(response, self.placeholders)
 
     def tokens(self, response: str) -> list[str]:
         return [token for word in self.normalise(response).split() for token in text.bleu_tokens(word)]

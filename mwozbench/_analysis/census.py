@@ -1,0 +1,38 @@
+"""What a split holds: sizes, value vocabularies, acts and slot descriptions."""
+
+from collections import Counter
+from contextlib import suppress
+from typing import Any
+
+from .._corpus.corpus import Corpus
+from .._corpus.slots import SLOTS, split_slot
+from .._errors import Lacking
+from .versions import plain_labels
+
+
+def census(corpus: Corpus) -> dict[str, Any]:
+    """None stands for what this copy lacks."""
+    turns = [turn for dialogue in corpus.dialogues.values() for turn in dialogue.turns]
+    values: dict[str, dict[str, int]] | None = None
+    descriptions = None
+    with suppress(Lacking):
+        corpus.labelled()
+        values = {slot: {} for slot in SLOTS}
+        for (slot, value), times in Counter(label for t in turns for label in plain_labels(t).items()).most_common():
+            values[slot][value] = times
+    with suppress(Lacking):
+        described = corpus.store.slot_descriptions()
+        descriptions = {"-".join(parts): texts for name, texts in described.items() if (parts := split_slot(name))}
+    goals = Counter(domain for dialogue in corpus.dialogues.values() for domain in dialogue.goal or ())
+    return {
+        "version": corpus.version,
+        "split": corpus.split,
+        "dialogues": len(corpus.dialogues),
+        "turns": len(turns),
+        "goal_domains": dict(goals.most_common()) or None,
+        "vocabulary_sizes": values and {slot: len(found) for slot, found in values.items()},
+        "values": values,
+        "user_acts": dict(Counter(act for turn in turns for act in turn.user_acts).most_common()) or None,
+        "system_acts": dict(Counter(act for turn in turns for act in turn.system_acts).most_common()) or None,
+        "slot_descriptions": descriptions,
+    }

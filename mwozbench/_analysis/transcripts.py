@@ -1,0 +1,80 @@
+"""Dialogues turn by turn, with what the protocols saw in each."""
+
+from collections.abc import Iterable
+from contextlib import suppress
+from typing import Any
+
+from .._corpus.corpus import Corpus
+from .._corpus.model import Goal
+from .._errors import Lacking, some
+from .._evaluator import Evaluator
+from .._predictions.model import Predictions
+from .._protocols.base import Step
+from .._result import Result
+from .causes import inform_causes, slot_errors, success_causes
+
+_ENTITIES_SHOWN = 4
+
+
+def gold_transcripts(evaluator: Evaluator) -> dict[str, dict[str, Any]]:
+    """Each dialogue's goal, user utterances and references. Where the data lacks references, the corpus's own text."""
+
+    def prepare(corpus: Corpus) -> dict[str, dict[str, Any]]:
+        references = {name: [turn.system for turn in d.turns] for name, d in corpus.dialogues.items()}
+        goals = {}
+        with suppress(Lacking):
+            references = evaluator._responses.human_responses()
+        with suppress(Lacking):
+            goals = {name: task.goal for name, task in corpus.tasks().items()}
+        return {
+            name: {
+                "goal": {domain: _goal_text(goal) for domain, goal in goals.get(name, {}).items()},
+                "users": [turn.user for turn in dialogue.turns],
+                "references": references[name],
+            }
+            for name, dialogue in corpus.dialogues.items()
+        }
+
+    return evaluator._corpus.prepared(f"transcripts-{evaluator._protocol}", prepare)
+
+
+def _goal_text(goal: Goal) -> str:
+    parts = {
+        "find": [f"{slot} {value}" for slot, value in (goal.constraints or {}).items()],
+        "book": [f"{slot} {value}" for slot, value in (goal.booking or {}).items()],
+        "ask for": list(goal.requests),
+    }
+    return "; ".join(f"{verb} {', '.join(items)}" for verb, items in parts.items() if items)
+
+
+def system_transcripts(
+    evaluator: Evaluator, predictions: Predictions, result: Result, names: Iterable[str]
+) -> dict[str, dict[str, Any]]:
+    """The system's side of each named dialogue. Keys that would be empty are left out of turns."""
+    tallies = result._tallies
+    coverage = evaluator._cover(predictions, evaluator._responses.excluded) if tallies.verdicts else None
+    transcripts = {}
+    for name in names:
+        steps: list[Step] = []
+        found: dict[str, Any] = dict(result.per_dialogue.get(name, {}))
+        if coverage and name in tallies.verdicts:
+            evaluator._judge(name, coverage, evaluator._sources(predictions), steps)
+            verdict = tallies.verdicts[name]
+            found["causes"] = inform_causes(verdict) or success_causes(verdict)
+        given = predictions.dialogues.get(name, [])
+        pairs = tallies.states[name].pairs if name in tallies.states else {}
+        found["log"] = []
+        for number in range(evaluator._lengths[name]):
+            turn = given[number] if number < len(given) else None
+            step = steps[number] if number < len(steps) else Step((), {}, {})
+            shown = {
+                "missing": turn is None,
+                "response": turn and turn.response,
+                "state_errors": [e._asdict() for e in slot_errors(*pairs[number])] if turn and number in pairs else [],
+                "active": list(step.active),
+                "offered": {domain: some(found, _ENTITIES_SHOWN) or "nothing" for domain, found in step.offered.items()},
+                "given": step.given,
+            }
+            found["log"].append({key: value for key, value in shown.items() if value})
+        transcripts[name] = found
+    return transcripts

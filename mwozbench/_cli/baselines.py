@@ -1,0 +1,156 @@
+"""`train-baseline`, `predict` and `chat`. Only these import torch, and only once they run."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any, Literal
+
+import typer
+from typer import Option
+
+from .._errors import MwozbenchError, missing_extra
+from .._render.terminal import print_json, print_tables
+from .options import Data, Demo, Json, Output, Split, score_files, warn
+
+if TYPE_CHECKING:
+    from mwozbench_baselines.storage import RunFolder
+
+    from .._corpus.corpus import Store
+
+Run = Annotated[Path, typer.Argument(help="A folder that train-baseline wrote.")]
+Precision = Annotated[Literal["auto", "bf16", "fp32"] | None, Option(help="auto is bf16 where the hardware has it.")]
+DecodeBatchSize = Annotated[int | None, Option(help="Turns decoded at once.")]
+GoldDomain = Annotated[bool, Option("--gold-domain", help="Query the gold acts' domain, as MinTL's release does. A leak.")]
+
+
+@contextmanager
+def training_extra() -> Iterator[None]:
+    try:
+        yield
+    except ImportError as error:
+        raise missing_extra("train", error) from None
+
+
+def train_baseline(
+    preset: Annotated[str, typer.Argument(help="mintl-t5-small, mintl-t5-base, mintl-bart, mintl-bart-base or sequicity-t5.")],
+    out: Annotated[Path | None, Option("--out", "-o", help="Gets a folder for each seed.  [default: runs/PRESET]")] = None,
+    seeds: Annotated[str, Option("--seeds", "--seed", help="One, or several such as 557,558,559.")] = "557",
+    resume: Annotated[bool, Option("--resume", help="Go on from the last checkpoint.")] = False,
+    overwrite: Annotated[bool, Option("--overwrite", help="Discard a run that is there.")] = False,
+    backbone: Annotated[str | None, Option(help="Any T5 or BART, by name or folder.")] = None,
+    task: Annotated[Literal["end-to-end", "dst"] | None, Option(help="dst trains state tracking alone.")] = None,
+    architecture: Annotated[Literal["two-decoders", "shared-decoder", "sequicity"] | None, Option()] = None,
+    lev: Annotated[bool | None, Option(help="Write only the edits to the state, or all of it.")] = None,
+    window: Annotated[int | None, Option(help="Utterances that the encoder reads.")] = None,
+    gold_domain: GoldDomain = False,
+    version: Annotated[Literal["2.0", "2.1"] | None, Option(help="[default: 2.0]")] = None,
+    labels: Annotated[Literal["cumulative", "per-turn"] | None, Option(help="per-turn labels can delete slots.")] = None,
+    train_split: Annotated[Literal["train", "dev"] | None, Option(help="dev trains on one part, selects on another.")] = None,
+    percent: Annotated[int | None, Option(help="5, 10 or 20: train on 400, 800 or 1,600 dialogues.")] = None,
+    train_dialogues: Annotated[int | None, Option(help="Train on the first so many.")] = None,
+    select_dialogues: Annotated[int | None, Option(help="Select on so many of dev.")] = None,
+    test_dialogues: Annotated[int | None, Option(help="Decode only the first so many, for a trial.")] = None,
+    epochs: Annotated[int | None, Option(help="At most.")] = None,
+    patience: Annotated[int | None, Option(help="Stop after so many epochs without improvement.")] = None,
+    batch_size: Annotated[int | None, Option(help="Turns an update, over all processes.")] = None,
+    accumulate: Annotated[int | None, Option(help="Split each batch into so many passes, to save memory.")] = None,
+    learning_rate: Annotated[float | None, Option("--learning-rate", "--lr")] = None,
+    schedule: Annotated[Literal["plateau", "linear"] | None, Option(help="linear falls to 0 over --epochs.")] = None,
+    decay: Annotated[float | None, Option(help="Under plateau, the factor after an epoch without improvement.")] = None,
+    dropout: Annotated[float | None, Option(help="[default: the backbone's]")] = None,
+    precision: Precision = None,
+    checkpoint_steps: Annotated[int | None, Option(help="Steps between checkpoints.")] = None,
+    max_input_tokens: int | None = None,
+    max_state_tokens: int | None = None,
+    max_response_tokens: int | None = None,
+    decode_batch_size: DecodeBatchSize = None,
+    data: Data = None,
+    demo: Demo = False,
+    as_json: Json = False,
+) -> None:
+    """Train MinTL or Sequicity-T5, pick the best epoch on dev, decode test and score it.
+
+    Options that are left out keep the paper's settings; docs/baselines.md lists them.
+    """
+    given = dict(locals())
+    from mwozbench_baselines.settings import Settings, settings_for
+
+    from .._corpus.corpus import Store
+
+    overrides = {name: value for name, value in given.items() if name in Settings.__dataclass_fields__}
+    listed = seeds.replace(",", " ").split()
+    if not listed or not all(seed.isdecimal() for seed in listed) or len(set(map(int, listed))) < len(listed):
+        raise MwozbenchError(f"--seeds takes different whole numbers, such as 557,558,559, not {seeds!r}.")
+    if resume and overwrite:
+        raise MwozbenchError("Pass --resume or --overwrite, not both.")
+    runs = [settings_for(preset, demo, percent, seed=int(seed), **overrides) for seed in listed]
+    store = Store(data, demo)
+    with training_extra():
+        from mwozbench_baselines.runs import train
+
+    files = train(preset, runs, store, out or Path("runs") / f"{preset}{'-demo' if demo else ''}", resume, overwrite)
+    _print_scores(files, store, runs[0].version, "test", test_dialogues, as_json)
+
+
+def predict(
+    run: Run,
+    split: Split = "test",
+    output: Output = None,
+    gold_domain: GoldDomain = False,
+    dialogues: Annotated[int | None, Option(min=1, help="Decode only the first so many.")] = None,
+    precision: Precision = None,
+    decode_batch_size: DecodeBatchSize = None,
+    data: Data = None,
+    as_json: Json = False,
+) -> None:
+    """Decode a split with a trained baseline, and score it. Writes RUN/decoded-SPLIT.json by default."""
+    folder, store = open_run(run, data)
+    from mwozbench_baselines import runs
+
+    output = output or folder.path / f"decoded-{split}.json"
+    changes = {"precision": precision, "decode_batch_size": decode_batch_size}
+    if runs.predict(folder, store, split, output, gold_domain, dialogues, **changes):
+        _print_scores([output], store, folder.settings().version, split, dialogues, as_json)
+
+
+def chat(run: Run, data: Data = None) -> None:
+    """Talk to a trained baseline, and see its state and database matches."""
+    folder, store = open_run(run, data)
+    from mwozbench_baselines.chat import converse
+
+    converse(folder, store)
+
+
+def open_run(run: Path, data: Path | None) -> tuple["RunFolder", "Store"]:
+    """A model that was trained on the demo corpus goes on using it."""
+    from .._corpus.corpus import Store
+
+    with training_extra():
+        import mwozbench_baselines.runs  # noqa: F401  (any missing library shows here)
+        from mwozbench_baselines.storage import RunFolder
+
+    folder = RunFolder.find(run)
+    return folder, Store(data, demo=not data and folder.record()["data"]["training"]["corpus"] == "demo")
+
+
+def _print_scores(files: list[Path], store: "Store", version: str, split: str, limit: int | None, as_json: bool) -> None:
+    """Under the MinTL paper's protocol, then under the leaderboard's."""
+    from .._evaluator import Evaluator
+    from .._render.scores import headline
+
+    if not files:  # another process prints them
+        return
+    subset = None if limit is None else list(store.corpus(version, split).index.turns)[:limit]
+    records: list[dict[str, Any]] = []
+    tables = []
+    for protocol in ("damd", "standard"):
+        evaluator = Evaluator(version, split, protocol=protocol, dialogues=subset, **store.options)
+        results = score_files(evaluator, list(map(str, files)))
+        warn(results)
+        records += [{"file": str(file)} | result.to_dict() for file, result in zip(files, results, strict=True)]
+        table = headline(results)
+        tables.append(table._replace(title=f"{table.title}, {protocol} protocol"))
+    if as_json:
+        print_json(records)
+    else:
+        print_tables([*tables, tables[0]._replace(title="Predictions", rows=[], notes=list(map(str, files)))])

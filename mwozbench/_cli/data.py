@@ -1,0 +1,124 @@
+"""Get, check and look at the corpus."""
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Annotated, Any, Literal
+
+import typer
+
+from .. import _choices as choices
+from .._render.table import Table
+from .._render.terminal import print_json, print_tables, tell
+from .options import Data, Demo, Json, Output, Split, Top, Version, emit
+
+if TYPE_CHECKING:
+    from .._corpus.corpus import Store
+
+
+def _store(data: Data, demo: bool) -> "Store":
+    from .._corpus.corpus import DEMO_NOTICE, Store
+
+    if demo:
+        tell(DEMO_NOTICE)
+    return Store(data, demo)
+
+
+def _show(found: Any, as_json: bool, tables: list[Table]) -> None:
+    if as_json:
+        print_json(found)
+    else:
+        print_tables(tables)
+
+
+def fetch(version: Version = "2.1", split: Split = "test", data: Data = None) -> None:
+    """Download and prepare what scoring this version and split needs, for later use offline."""
+    from .._analysis.status import parts_status
+
+    store = _store(data, False)
+    corpus = store.corpus(version, split)
+    print(f"{len(corpus.index.turns):,} dialogues of {corpus} are in {store.root}")
+    for part, found in parts_status(corpus).items() if split != "train" else ():
+        print(f"{part}: {found['status']}")
+
+
+def status(data: Data = None, demo: Demo = False, as_json: Json = False) -> None:
+    """Show what is at hand, and whether it is the known content. Downloads nothing."""
+    from .._analysis import status as analysis
+    from .._render.corpus import status_table
+
+    store = _store(data, demo)
+    found = analysis.status(store)
+    _show({"folder": str(store.root), "splits": found}, as_json, [status_table(found, str(store.root))])
+
+
+def stats(version: Version = "2.1", split: Split = "test", data: Data = None, demo: Demo = False, as_json: Json = False) -> None:
+    """Count dialogues, turns, each slot's values and the acts, and describe the slots."""
+    from .._analysis.census import census
+    from .._render.corpus import census_tables
+
+    found = census(_store(data, demo).corpus(version, split))
+    _show(found, as_json, census_tables(found))
+
+
+def diff(
+    old: Annotated[choices.Version, typer.Argument(metavar="OLD")],
+    new: Annotated[choices.Version, typer.Argument(metavar="NEW")],
+    split: Split = "test",
+    dialogue: Annotated[str | None, typer.Option(metavar="ID", help="Show this dialogue's changes.")] = None,
+    top: Top = 10,
+    data: Data = None,
+    demo: Demo = False,
+    as_json: Json = False,
+) -> None:
+    """Show how the labels and utterances of two versions differ."""
+    from .._analysis import versions
+    from .._render.corpus import dialogue_diff_tables, diff_tables
+
+    store = _store(data, demo)
+    before, after = store.corpus(old, split), store.corpus(new, split)
+    found = versions.dialogue_diff(before, after, dialogue) if dialogue else versions.diff(before, after, top)
+    _show(found, as_json, dialogue_diff_tables(found) if dialogue else diff_tables(found, top))
+
+
+def lint(
+    version: Version = "2.1", split: Split = "test", top: Top = 20, data: Data = None, demo: Demo = False, as_json: Json = False
+) -> None:
+    """Find labels that are not in the database, and utterances that misspell a label."""
+    from .._analysis import lint as analysis
+    from .._render.corpus import lint_tables
+
+    found = analysis.lint(_store(data, demo).corpus(version, split))
+    _show(found, as_json, lint_tables(found, top))
+
+
+def corrections(as_json: Json = False) -> None:
+    """List the label corrections of the strict protocol. `score --no-corrections` turns them off."""
+    from .._protocols.state.strict import CORRECTIONS
+
+    rows = [[*pair, ", ".join(group["slots"])] for group in CORRECTIONS["groups"] for pair in group["values"].items()]
+    title = f"Label corrections, version {CORRECTIONS['version']}"
+    _show(CORRECTIONS, as_json, [Table(title, ["Written", "Read as", "In"], rows, [CORRECTIONS["method"]])])
+
+
+def export(
+    version: Version = "2.1",
+    split: Split = "test",
+    protocol: Annotated[choices.ResponseProtocolName, typer.Option(help="Write its references.")] = "standard",
+    dst_protocol: Annotated[choices.StateProtocolName | None, typer.Option(help="Write its labels.")] = None,
+    only: Annotated[Literal["responses", "states"] | None, typer.Option(help="Leave out the other.")] = None,
+    output: Output = None,
+    data: Data = None,
+    demo: Demo = False,
+) -> None:
+    """Write the gold data as a predictions file."""
+    from .._evaluator import Evaluator
+    from .._predictions.files import to_text
+    from .._predictions.gold import gold_predictions
+
+    evaluator = Evaluator(version, split, protocol=protocol, dst_protocol=dst_protocol, data=data, demo=demo)
+    predictions, lacks = gold_predictions(evaluator, responses=only != "states", states=only != "responses")
+    for lack in lacks:
+        tell(f"warning: {lack}")
+    emit(to_text(predictions), output)
+
+
+COMMANDS: tuple[Callable[..., None], ...] = fetch, status, stats, diff, lint, corrections, export

@@ -1,0 +1,64 @@
+"""`validate` and `convert`."""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from .._errors import InvalidPredictions, MwozbenchError, count
+from .._render.table import printable
+from .._render.terminal import print_json, tell
+from .options import Files, Json, Output, emit, given_or_demo, with_scoring_options
+
+
+@with_scoring_options
+def validate(
+    options: dict[str, Any],
+    files: Files = None,
+    as_json: Json = False,
+    schema: Annotated[bool, typer.Option("--schema", help="Print the format's JSON Schema instead.")] = False,
+) -> None:
+    """Check predictions without scoring them."""
+    from .._evaluator import Evaluator
+    from .._predictions import reader
+
+    if schema:
+        print(Path(reader.__file__).with_name("schema.json").read_text("utf-8"), end="")
+        return
+    evaluator = Evaluator(**options)
+    records: list[dict[str, Any]] = []
+    for path in given_or_demo(files, options, "careful"):
+        try:
+            found = evaluator._validate(reader.read(path))
+        except MwozbenchError as error:
+            tell(f"error: {error}")
+            problems = error.problems if isinstance(error, InvalidPredictions) else [str(error)]
+            records.append({"file": path, "valid": False, "errors": problems, "warnings": []})
+            continue
+        records.append({"file": path, "valid": True, "errors": [], **found})
+        for warning in found["warnings"]:
+            tell(f"warning: {path}: {warning}")
+        if not as_json:
+            size = f"{count(found['dialogues'], 'dialogue')}, {count(found['turns'], 'turn')}"
+            print(printable(f"{path} is valid: {found['layout']} layout, {size}, with {' and '.join(found['holds'])}."))
+    if as_json:
+        print_json(records if len(records) > 1 else records[0])
+    if not all(record["valid"] for record in records):
+        raise typer.Exit(2)
+
+
+def convert(
+    file: Annotated[str, typer.Argument(help="Predictions in any known layout; - is standard input.")],
+    output: Output = None,
+) -> None:
+    """Rewrite another layout as the standard one."""
+    from .._predictions.files import to_text
+    from .._predictions.reader import read
+
+    predictions = read(file)
+    if predictions.problems:
+        raise InvalidPredictions(predictions.source, list(predictions.problems))
+    for warning in predictions.warnings:
+        tell(f"warning: {warning}")
+    tell(f"Read {count(len(predictions.dialogues), 'dialogue')} in the {predictions.layout} layout.")
+    emit(to_text(predictions.standard_layout()), output, [file])

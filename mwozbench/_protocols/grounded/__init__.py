@@ -1,0 +1,1 @@
+"""Plain-text responses judged against the database. docs/grounded.md is the definition."""

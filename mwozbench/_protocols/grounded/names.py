@@ -1,0 +1,135 @@
+"""Finds the venues that a text names, as people write their names."""
+
+import re
+from collections.abc import Iterator
+from functools import lru_cache
+from typing import NamedTuple
+
+from rapidfuzz import process
+from rapidfuzz.distance import OSA
+
+from ..._corpus.model import Row
+from .words import words_of
+
+Entity = tuple[str, str]
+"""A domain, and a venue's name or a train's id."""
+
+MIN_TYPO_LETTERS = 6
+
+_EVERYDAY_WORDS = """
+    a all and anthropology antiques art arts ask at autumn b bar bed boat book breakfast bridge by cafe cambridge castle
+    chop city club co college contemporary country county curry de du el exchange express family food from fun gallery
+    galleries garden gardens golden good gourmet great grill guest guesthouse hall holy home hotel house india inn j
+    kitchen la little lodge lucky luck man missing museum noodle of old on park peoples pizza place pool pools press
+    print restaurant rice river riverside royal schools shop st standard stop technology the time travellers ugly
+    university village water worth
+"""
+_EVERYDAY = frozenset(_EVERYDAY_WORDS.split())
+_GENERIC_ENDINGS = frozenset({"restaurant", "hotel", "guesthouse", "house", "lodge", "college", "cambridge", "cinema"})
+_GENERIC_OPENINGS = frozenset({"cafe", "cambridge", "club", "el", "hotel", "la", "restaurant"})
+_JOINERS = frozenset({"a", "and", "at", "by", "from", "of", "on", "the"})
+_NAMING = frozenset({"called", "named"})
+
+
+class Lexicon(NamedTuple):
+    aliases: dict[str, Entity]
+    """By their words run together, so that spacing and hyphens do not count."""
+    everyday: frozenset[str]
+    """Aliases such as `ask` and `the place`, which are names only where they are marked as one."""
+    prefixes: frozenset[str]
+    vocabulary: tuple[str, ...]
+
+
+def build_lexicon(database: dict[str, list[Row]]) -> Lexicon:
+    venues = {(domain, row["name"]): row for domain, rows in database.items() for row in rows if "name" in row}
+    names = {entity: _content(entity[1]) for entity in venues}
+    # A shortened name must not be something else in the database: a street, a food, a station.
+    cells = {
+        (row.get("name"), f" {' '.join(_content(cell))} ")
+        for rows in database.values()
+        for row in rows
+        for column in ("address", "area", "food", "type", "departure")
+        if isinstance(cell := row.get(column), str)
+    }
+    claims: dict[str, set[Entity]] = {}
+    everyday = set()
+    for entity, words in names.items():
+        for short in _shortenings(words):
+            phrase = f" {' '.join(short)} "
+            if not any(phrase in cell for owner, cell in cells if owner != entity[1] or len(short) == 1):
+                if not _EVERYDAY.issuperset(short):
+                    claims.setdefault("".join(short), set()).add(entity)
+                elif short == words[:-1] and words[-1] in _GENERIC_ENDINGS:
+                    claims.setdefault("".join(short), set()).add(entity)
+                    everyday |= {short[0]} if len(short) == 1 else set()
+    aliases = {alias: min(entities) for alias, entities in claims.items() if len(entities) == 1}
+    for entity, words in names.items():
+        aliases |= dict.fromkeys(map("".join, _spellings(words)), entity)
+        everyday |= {words[0]} if len(words) == 1 and words[0] in _EVERYDAY else set()
+    return Lexicon(
+        aliases,
+        frozenset(everyday),
+        frozenset(alias[:length] for alias in aliases for length in range(1, len(alias) + 1)),
+        tuple(sorted({word for words in names.values() for word in words if len(word) >= MIN_TYPO_LETTERS - 1})),
+    )
+
+
+def _content(name: str) -> list[str]:
+    words = [word for word in words_of(name) if word[0].isalnum()]
+    return words[1:] if words[:1] == ["the"] and len(words) > 1 else words
+
+
+def _spellings(words: list[str]) -> Iterator[list[str]]:
+    text = " ".join(words)
+    for spelled in {text, text.replace("bed and breakfast", "b and b"), text.replace(" b and b", " bed and breakfast")}:
+        yield spelled.split()
+        yield [word for word in spelled.split() if word != "and"]
+        yield [word.removesuffix("s") if position == 0 else word for position, word in enumerate(spelled.split())]
+
+
+def _shortenings(words: list[str]) -> Iterator[list[str]]:
+    """The name cut off after some word, or without its opening `cambridge`, `restaurant` and the like."""
+    for start in (0, 1) if words[0] in _GENERIC_OPENINGS else (0,):
+        for end in range(start + 1, len(words) + 1):
+            short = words[start:end]
+            if short != words and not _JOINERS & {short[0], short[-1]} and not "".join(short).isdigit():
+                yield short
+
+
+class NameFinder:
+    def __init__(self, lexicon: Lexicon) -> None:
+        self.lexicon = lexicon
+        self._corrected = lru_cache(maxsize=1 << 16)(self._correct)
+
+    def find(self, text: str, words: list[str]) -> tuple[list[Entity], list[str]]:
+        """The venues named, by their longest aliases, and the words that are not part of a name."""
+        aliases, prefixes = self.lexicon.aliases, self.lexicon.prefixes
+        spelled = list(map(self._corrected, words))
+        found: list[Entity] = []
+        rest: list[str] = []
+        done = 0
+        for start in [position for position, word in enumerate(spelled) if word in prefixes]:
+            joined, end, match = "", start, None
+            while start >= done and end < len(words) and (joined := joined + spelled[end]) in prefixes:
+                end += 1
+                if joined in aliases and (joined not in self.lexicon.everyday or _marked(joined, text, words, start)):
+                    match = aliases[joined], end
+            if match:
+                found.append(match[0])
+                rest += [*words[done:start], "_"]
+                done = match[1]
+        return list(dict.fromkeys(found)), rest + words[done:]
+
+    def _correct(self, word: str) -> str:
+        """A long word that is one edit from a word of some name is read as that word."""
+        if len(word) < MIN_TYPO_LETTERS or word in self.lexicon.aliases or word in self.lexicon.vocabulary:
+            return word
+        near = process.extractOne(word, self.lexicon.vocabulary, scorer=OSA.distance, score_cutoff=1)
+        return near[0] if near else word
+
+
+def _marked(alias: str, text: str, words: list[str], start: int) -> bool:
+    """After `called` or `named`, or with a capital that neither opens a sentence nor ends a longer name."""
+    capital = alias.capitalize()
+    written = rf"(?:\b(?:[a-z]+|The) ?,? \"? ?{capital}\b(?! [A-Z])|\b{capital} is\b)"
+    return bool(_NAMING.intersection(words[max(start - 2, 0) : start]) or re.search(written, text))

@@ -1,0 +1,37 @@
+"""Text as words, spelled one way."""
+
+import re
+
+_NUMBERS = "zero one two three four five six seven eight nine ten eleven twelve"
+_SPELLINGS = {word: str(number) for number, word in enumerate(_NUMBERS.split())} | {
+    "&": "and",
+    "archaelogy": "archaeology",
+    "archeology": "archaeology",
+    "ave": "avenue",
+    "center": "centre",
+    "ln": "lane",
+    "rd": "road",
+    "saint": "st",
+    "street": "st",
+    "theater": "theatre",
+}
+_WORD = re.compile(r"\d+(?:[:.]\d+)?(?![^\W_])|[^\W_]+|[&?!;,£$]|\.(?!\w)")
+_LATIN = str.maketrans("àáâäèéêëìíîïòóôöùúûüç", "aaaaeeeeiiiioooouuuuc")
+_MARKS = {"’": "'", "‘": "'", "`": "'"}
+
+
+def words_of(text: str) -> list[str]:
+    """Lower-cased words, numbers and sentence marks. Possessives lose their apostrophe, and `n't` becomes `not`."""
+    text = text.lower()
+    if not text.isascii():
+        text = text.translate(_LATIN).translate(str.maketrans(_MARKS))
+    if "'" in text:
+        text = re.sub(r" ?'s\b", "s", re.sub(r" ?n't\b", " not", text))
+    if "st" in text:
+        text = re.sub(r"\bst ?\.", "st ", text)
+    return [_SPELLINGS.get(word, word) for word in _WORD.findall(text)]
+
+
+def key_of(text: str) -> str:
+    """Equal for two spellings of one value."""
+    return "".join(filter(str.isalnum, "".join(words_of(text))))

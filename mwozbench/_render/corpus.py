@@ -1,0 +1,101 @@
+"""Tables about the corpus itself."""
+
+from typing import Any
+
+from .._errors import count, some
+from .table import Table, number
+
+_FLIPS_SHOWN = 15
+
+
+def status_table(records: list[dict[str, Any]], root: str) -> Table:
+    parts = "labels", "goals", "references"
+    rows = [
+        [
+            record["version"],
+            record["split"],
+            f"{record['dialogues']:,}" if record["dialogues"] else "-",
+            *(" ".join(filter(None, record["parts"].get(part, {"status": "absent"}).values())) for part in parts),
+        ]
+        for record in records
+    ]
+    note = "known: the content is that of the pinned release. unverified: no fingerprint is on record for it."
+    return Table(f"Data in {root}", ["Version", "Split", "Dialogues", *map(str.capitalize, parts)], rows, [note])
+
+
+def census_tables(found: dict[str, Any]) -> list[Table]:
+    counts = {"goal_domains": "Goal domains", "system_acts": "System acts", "user_acts": "User acts"}
+    lacking = [key.replace("_", " ") for key in ("values", *counts, "slot_descriptions") if found[key] is None]
+    size = f"{count(found['dialogues'], 'dialogue')}, {count(found['turns'], 'turn')}."
+    notes = [size, *([f"This copy lacks: {', '.join(lacking)}."] if lacking else [])]
+    descriptions, values = found["slot_descriptions"] or {}, found["values"] or {}
+    slots = [
+        [slot, str(len(values[slot])) if values else "-", some(values.get(slot, ()), 3), "; ".join(descriptions.get(slot, ())[:1])]
+        for slot in values or descriptions
+    ]
+    return [
+        Table(f"Version {found['version']}, {found['split']}", ["Slot", "Values", "Commonest", "Description"], slots, notes),
+        *(
+            Table(title, ["Name", "Count"], [[name, f"{times:,}"] for name, times in found[key].items()])
+            for key, title in counts.items()
+            if found[key]
+        ),
+    ]
+
+
+def diff_tables(found: dict[str, Any], top: int) -> list[Table]:
+    turns, labels = found["turns"], sum(found["kinds"].values())
+    notes = [
+        f"{found['changed_turns']:,} of {turns:,} turns changed ({100 * found['changed_turns'] / max(turns, 1):.2f}%), "
+        f"in {found['changed_dialogues']:,} of {found['dialogues']:,} dialogues."
+    ]
+    if found["not_compared"]:
+        notes.append(f"Not in both versions: {some(found['not_compared'])}.")
+    slots = [[slot, f"{times:,}", number(100 * times / max(turns, 1))] for slot, times in found["slots"].items()]
+    kinds = [[kind, f"{times:,}", number(100 * times / labels)] for kind, times in found["kinds"].items()]
+    frequent = [[row["old"], row["new"], f"{row['count']:,}"] for row in found["frequent"]]
+    return [
+        Table(f"{found['old']} to {found['new']}, {found['split']}", [], [], notes),
+        Table("By slot", ["Slot", "Changed", "% of turns"], slots),
+        Table("By kind", ["Kind", "Changed", "% of changes"], kinds),
+        Table("Most frequent", ["Old", "New", "Count"], frequent),
+        _records(f"{count(found['changed_utterances'], 'changed utterance')}", found["utterances"], top),
+    ]
+
+
+def dialogue_diff_tables(found: dict[str, Any]) -> list[Table]:
+    return [
+        _records(f"{found['dialogue']}: {count(len(found[key]), f'changed {key[:-1]}')}", found[key])
+        for key in ("labels", "utterances")
+    ]
+
+
+def lint_tables(found: dict[str, Any], top: int) -> list[Table]:
+    values = [row | {"dialogues": some(row["dialogues"], 2)} for row in found["not_in_database"]]
+    return [
+        _records(f"{count(len(values), 'labelled value')} not in the database, nearest misses first", values, top),
+        _records(f"{count(len(found['misspellings']), 'likely misspelling')} of a labelled value", found["misspellings"], top),
+    ]
+
+
+def flip_tables(name: str, found: dict[str, Any]) -> list[Table]:
+    rows = [
+        [version, number(jga), *(f"{times:,}" for times in found["wrong_only_in"][version].values())]
+        for version, jga in found["jga"].items()
+    ]
+    notes = ["The last three columns count the slot errors of those turns, by that version's label."]
+    if better := found["better_fit"]:
+        notes.append(f"{name} fits the labels of {better} far better. If it was trained on them, report --version {better}.")
+    flipped = [
+        turn | {"errors": "; ".join(f"{e['slot']} is {e['gold'] or 'none'}, not {e['predicted'] or 'none'}" for e in turn["errors"])}
+        for turn in found["flipped_turns"]
+    ]
+    columns = ["Version", "JGA", "Turns wrong only here", "Label don't-care", "Label none", "Label a value"]
+    return [Table(f"{name} on two versions", columns, rows, notes), _records("Turns that flipped", flipped, _FLIPS_SHOWN)]
+
+
+def _records(title: str, records: list[dict[str, Any]], top: int | None = None) -> Table:
+    shown = records[:top]
+    columns = [key.replace("_", " ").capitalize() for key in (shown[0] if shown else ())]
+    notes = [f"{len(records) - len(shown):,} more with --json."] if len(shown) < len(records) else []
+    return Table(title, columns, [[str(value) for value in record.values()] for record in shown], notes)

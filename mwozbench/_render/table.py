@@ -1,0 +1,75 @@
+"""A table of text, and its Markdown, CSV and LaTeX forms."""
+
+import re
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+_UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+_NUMBER = re.compile(r"[-+<]?[0-9][0-9.,]*(e[-+][0-9]+)?%?( ± [0-9.]+)?( [\[(].*[\])])?|\[.*, .*\]|-|")
+_LATEX = {c: f"\\{c}" for c in "&%$#_{}"} | {
+    "\\": r"\textbackslash{}",
+    "~": r"\textasciitilde{}",
+    "^": r"\textasciicircum{}",
+    "<": r"\textless{}",
+    ">": r"\textgreater{}",
+    "|": r"\textbar{}",
+    "[": "{[}",
+    "]": "{]}",
+    "*": "{*}",
+}
+
+
+class Table(NamedTuple):
+    title: str
+    columns: Sequence[str]
+    rows: Sequence[Sequence[str]]
+    notes: Sequence[str] = ()
+
+    def numeric(self, column: int) -> bool:
+        return all(_NUMBER.fullmatch(row[column]) for row in self.rows)
+
+
+def number(value: float | None, digits: int = 2) -> str:
+    return "-" if value is None else f"{value:.{digits}f}"
+
+
+def interval(bounds: Sequence[float], sign: str = "") -> str:
+    return f"[{bounds[0]:{sign}.1f}, {bounds[1]:{sign}.1f}]"
+
+
+def printable(text: str) -> str:
+    """Control characters as escapes, so that text can neither break a line nor drive a terminal."""
+    return _UNPRINTABLE.sub(lambda found: found[0].encode("unicode_escape").decode(), text)
+
+
+def markdown_text(text: str) -> str:
+    return re.sub(r"[\\`*_\[\]<>|&~$#@!]|:(?=//)|(?<=www)\.", r"\\\g<0>", printable(text))
+
+
+def markdown(tables: Iterable[Table]) -> str:
+    blocks = []
+    for table in tables:
+        rule = ["---:" if table.numeric(column) else "---" for column in range(len(table.columns))]
+        header, *rows = ([markdown_text(cell) for cell in row] for row in (table.columns, *table.rows))
+        blocks.append(f"## {markdown_text(table.title)}")
+        blocks.append("\n".join(f"| {' | '.join(row)} |" for row in (header, rule, *rows)))
+        if table.notes:
+            blocks.append("\n".join(f"- {markdown_text(note)}" for note in table.notes))
+    return "\n\n".join(blocks) + "\n"
+
+
+def csv_text(rows: Iterable[Iterable[object]]) -> str:
+    """Text that a spreadsheet would run as a formula gets an apostrophe in front."""
+    import csv
+    import io
+
+    out = io.StringIO()
+    csv.writer(out, lineterminator="\n").writerows(
+        [re.sub(r"^(?=\s*[=+@-])", "'", printable(cell)) if isinstance(cell, str) else cell for cell in row]
+        for row in rows
+    )
+    return out.getvalue()
+
+
+def latex_text(text: str) -> str:
+    return "".join(_LATEX.get(character, character) for character in printable(text))

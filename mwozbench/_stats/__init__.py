@@ -1,0 +1,1 @@
+"""Intervals and tests over per-dialogue tallies. docs/statistics.md gives the methods."""

@@ -1,0 +1,73 @@
+"""Tests that count both sources of variance: which dialogues are in the test set, and which seeds were trained.
+
+Every function takes arrays whose last axes are [seeds, dialogues] or [seeds], so that calibration can run the very
+same code on many simulated experiments at once.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+from scipy.special import stdtr, stdtrit
+
+from .._protocols.bleu import Bleu
+from .metrics import Array, value
+
+
+class Estimate(NamedTuple):
+    """A mean or a gap, with a t distribution."""
+
+    centre: Array
+    error: Array
+    freedom: Array
+
+    @property
+    def p(self) -> Array:
+        t = np.where(np.abs(self.centre) < 1e-9, 0, np.abs(self.centre) / np.maximum(self.error, 1e-12))
+        return np.asarray(2 * stdtr(self.freedom, -t))
+
+    @property
+    def interval(self) -> tuple[Array, Array]:
+        reach = stdtrit(self.freedom, 0.975) * self.error
+        return self.centre - reach, self.centre + reach
+
+    @property
+    def detectable(self) -> Array:
+        """The true gap that this test would find four times in five."""
+        return np.asarray((stdtrit(self.freedom, 0.975) + stdtrit(self.freedom, 0.8)) * self.error)
+
+
+def pseudo_values(metric: str, tallies: Array, bleu: Bleu) -> Array:
+    """Jackknife pseudo-values from [..., dialogues, columns], shifted so that their mean is exactly the score."""
+    sums = tallies.sum(-2, keepdims=True)
+    left_out = value(metric, sums - tallies, bleu)
+    return np.asarray(value(metric, sums, bleu) - (tallies.shape[-2] - 1) * (left_out - left_out.mean(-1, keepdims=True)))
+
+
+def two_source(first: Array, second: Array | None = None) -> Estimate:
+    """The gap between two systems' pseudo-values, or one system's mean. A single run is taken as fixed."""
+    dialogues = first.shape[-1]
+    difference = first.mean(-2) - (0 if second is None else second.mean(-2))
+    variance = difference.var(-1, ddof=1) / dialogues
+    spread = variance**2 / (dialogues - 1)
+    for table in (first, second):
+        if table is not None and (seeds := table.shape[-2]) > 1:
+            means = table.mean(-1, keepdims=True)
+            residuals = table - means - (table - means).mean(-2, keepdims=True)
+            between = means[..., 0].var(-1, ddof=1) / seeds
+            within = (residuals**2).sum((-2, -1)) / ((seeds - 1) * (dialogues - 1)) / (seeds * dialogues)
+            variance = variance + np.maximum(between - within, 0)
+            spread = spread + between**2 / (seeds - 1)
+    return Estimate(difference.mean(-1), np.sqrt(variance), _freedom(variance, spread))
+
+
+def welch(first: Array, second: Array) -> Estimate:
+    """From the seeds' scores alone: would new seeds differ on this very test set?"""
+    shares = [(scores.var(-1, ddof=1) / scores.shape[-1], scores.shape[-1] - 1) for scores in (first, second)]
+    variance = shares[0][0] + shares[1][0]
+    spread = shares[0][0] ** 2 / shares[0][1] + shares[1][0] ** 2 / shares[1][1]
+    return Estimate(first.mean(-1) - second.mean(-1), np.sqrt(variance), _freedom(variance, spread))
+
+
+def _freedom(variance: Array, spread: Array) -> Array:
+    """Satterthwaite's degrees of freedom."""
+    return np.asarray(np.maximum(variance**2 / np.maximum(spread, 1e-300), 1))
