@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
-from ._analysis.audit import audit
+from ._analysis.audit import OwnDomains, audit
 from ._choices import DOMAIN_SOURCES, MISSING, RESPONSE_PROTOCOLS, STATE_PROTOCOLS, STATE_SOURCES
 from ._corpus.corpus import DEMO_NOTICE, Store
 from ._corpus.slots import dialogue_id
@@ -83,7 +83,15 @@ class Evaluator:
         """
         return self._score(read(predictions), name)
 
-    def _score(self, predictions: Predictions, name: str | None = None) -> Result:
+    def _score(
+        self, predictions: Predictions, name: str | None = None, *, responses: bool = True, states: bool = True
+    ) -> Result:
+        """`responses` and `states` say which families of metrics are wanted."""
+        responses, states = responses and predictions.has_responses, states and predictions.has_states
+        if not (responses or states):
+            raise MwozbenchError(
+                f"{predictions.source} has no {'states' if predictions.has_responses else 'responses'}."
+            )
         corpus = self._corpus
         parts = {"data": f"{'demo-' if corpus.store.demo else ''}{corpus.version}/{corpus.split}"}
         if self._subset is not None:
@@ -93,9 +101,9 @@ class Evaluator:
 
         tallies = Tallies({}, {}, {}, self._responses.bleu)
         richness = audited = None
-        if predictions.has_responses:
+        if responses:
             richness, audited = self._score_responses(predictions, draft, tallies)
-        if predictions.has_states:
+        if states:
             with draft.attempt("state metrics"):
                 self._score_states(predictions, draft, tallies)
         if not (tallies.verdicts or tallies.ngrams or tallies.states):
@@ -106,7 +114,7 @@ class Evaluator:
         track = "policy" if parts.get("states") == "gold" else "end-to-end" if "states" in parts else "responses"
         return Result(
             name=name or system_name(predictions.source),
-            track=track if predictions.has_responses else "state-tracking",
+            track=track if responses else "state-tracking",
             layout=predictions.layout,
             scores=tallies.scores(),
             coverage=next(iter(by_family.values())) | by_family,
@@ -190,11 +198,19 @@ class Evaluator:
         with draft.attempt("Inform or Success"):
             draft.parts |= {**sources._asdict(), "goals": protocol.fingerprint(sources)}
             tallies.verdicts.update({name: self._judge(name, coverage, sources) for name in coverage.scored})
-            estimated = per_turn = None
-            if sources.domains in ("declared", "placeholders"):
-                estimated = [self._judge(name, coverage, sources._replace(domains="estimated")) for name in coverage.scored]
-                per_turn = sum(len(turn.domains) for turn in given) / len(given)
-            audited = audit(protocol, tallies.verdicts.values(), estimated, per_turn, counted)
+            own = sources.domains
+            if own == "estimated" and predictions.declares_domains:
+                own = "declared"
+            exposure = None
+            if own in ("declared", "placeholders"):
+                judged = (
+                    tallies.verdicts.values()
+                    if domains == sources.domains
+                    else [self._judge(name, coverage, sources._replace(domains=domains)) for name in coverage.scored]
+                    for domains in (own, "estimated")
+                )
+                exposure = OwnDomains(next(judged), next(judged), sum(len(turn.domains) for turn in given) / len(given))
+            audited = audit(protocol, tallies.verdicts.values(), exposure, counted)
             draft.warnings += audited["flags"].values()
         with draft.attempt("BLEU"):
             references = protocol.references
@@ -212,9 +228,9 @@ class Evaluator:
 
     def _judge(self, name: str, coverage: Coverage, sources: Sources, steps: list[Step] | None = None) -> Verdict:
         protocol, scored = self._responses, coverage.scored[name]
-        if name in coverage.missing_turns and self._missing != "skip":
-            if not (protocol.fills_missing_turns and any(scored.values())):
-                return Verdict(tuple(Outcome(domain, MISSING_TURNS) for domain in protocol.goal_domains(name)))
+        incomplete = name in coverage.missing_turns and self._missing != "skip"
+        if incomplete and not (protocol.fills_missing_turns and any(scored.values())):
+            return Verdict(tuple(Outcome(domain, MISSING_TURNS) for domain in protocol.goal_domains(name)))
         turns = [scored.get(number) or EMPTY_TURN for number in range(max(scored) + 1)]
         return protocol.judge(name, turns, sources, steps)
 

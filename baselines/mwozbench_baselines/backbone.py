@@ -20,9 +20,8 @@ def load_backbone(settings: Settings, texts: Iterable[str]) -> tuple[Any, Vocabu
     transformers.logging.disable_progress_bar()
     tiny = settings.backbone in TINY_BACKBONES
     backbone, tokenizer = _tiny(settings.backbone, texts) if tiny else _pretrained(settings.backbone)
-    if settings.dropout is not None:
-        for config in (backbone.config, backbone.get_encoder().config, backbone.get_decoder().config):
-            config.update(dict.fromkeys(_DROPOUT_KEYS[config.model_type], settings.dropout))
+    for module in (backbone, backbone.get_encoder(), backbone.get_decoder()):
+        with_dropout(module.config, settings.dropout)
     known = len(tokenizer)
     vocabulary = Vocabulary(tokenizer)
     backbone.resize_token_embeddings(len(vocabulary), mean_resizing=False)
@@ -30,6 +29,13 @@ def load_backbone(settings: Settings, texts: Iterable[str]) -> tuple[Any, Vocabu
         for weight in {backbone.get_input_embeddings().weight: None, backbone.lm_head.weight: None}:
             _start_from_words(weight, vocabulary, known)
     return backbone, vocabulary
+
+
+def with_dropout(config: Any, rate: float | None) -> Any:
+    """None keeps the backbone's own rates."""
+    if rate is not None:
+        config.update(dict.fromkeys(_DROPOUT_KEYS[config.model_type], rate))
+    return config
 
 
 def _pretrained(name: str) -> tuple[Any, Any]:

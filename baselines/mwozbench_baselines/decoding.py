@@ -61,7 +61,9 @@ class Decoder:
         self._responses = writer(False)
         self._states = writer(True) if model.separate else self._responses
 
-    def dialogues(self, views: Sequence[View], advance: Callable[[float], None] = lambda _: None) -> list[list[Decoded]]:
+    def dialogues(
+        self, views: Sequence[View], advance: Callable[[float], None] = lambda _: None
+    ) -> list[list[Decoded]]:
         """`advance` is told of the turns done, in halves where they have responses too."""
         decoded: list[list[Decoded]] = [[] for _ in views]
         share = 0.5 if self.settings.responds else 1
@@ -72,7 +74,11 @@ class Decoder:
                 self.track([(view.utterances[: 2 * number + 1], turns) for view, turns in going])
                 advance(share * len(going))
             requests = [
-                (turn, view.bookings[n], {"own": turn.domain} | ({"gold": view.gold_domains[n]} if view.gold_domains else {}))
+                (
+                    turn,
+                    view.bookings[n],
+                    {"own": turn.domain} | ({"gold": view.gold_domains[n]} if view.gold_domains else {}),
+                )
                 for view, turns in chunk
                 for n, turn in enumerate(turns)
             ]
@@ -89,13 +95,21 @@ class Decoder:
         before = [turns[-1] if turns else Decoded({}, [], "general", None) for _, turns in dialogues]
         sources = [sequences.source(last.state, said) for last, (said, _) in zip(before, dialogues, strict=True)]
         for rows in self._batches([len(source) for source in sources]):
-            memories = [memory for start in range(0, len(rows), 16) for memory in self._encode(sources, rows[start : start + 16])]
+            memories = [
+                memory
+                for start in range(0, len(rows), 16)
+                for memory in self._encode(sources, rows[start : start + 16])
+            ]
             prompts = [sequences.state_prompt()] * len(rows)
-            written = self._greedy(self._states, memories, prompts, vocabulary[END_STATE], self.settings.max_state_tokens)
+            written = self._greedy(
+                self._states, memories, prompts, vocabulary[END_STATE], self.settings.max_state_tokens
+            )
             for row, memory, tokens in zip(rows, memories, written, strict=True):
                 last = before[row]
                 state = apply_edits(last.state if self.settings.lev else {}, vocabulary.decode(tokens))
-                dialogues[row][1].append(Decoded(state, tokens, domain_to_query(last.state, state, last.domain), memory))
+                dialogues[row][1].append(
+                    Decoded(state, tokens, domain_to_query(last.state, state, last.domain), memory)
+                )
 
     @torch.inference_mode()
     def respond(
@@ -158,6 +172,8 @@ class Decoder:
             if len(unfinished) <= 0.8 * len(rows):  # dropping rows copies the caches, so it waits for several
                 places = [place for place, row in enumerate(rows) if row in unfinished]
                 kept = torch.tensor(places, device=self.device)
-                past, crossed = ([(k.index_select(0, kept), v.index_select(0, kept)) for k, v in c] for c in (past, crossed))
+                past, crossed = (
+                    [(k.index_select(0, kept), v.index_select(0, kept)) for k, v in c] for c in (past, crossed)
+                )
                 rows, mask = [rows[place] for place in places], mask[kept]
         return [tokens[len(prompt) :] for tokens, prompt in zip(written, prompts, strict=True)]

@@ -15,7 +15,11 @@ def pick_dtype(precision: str, device: torch.device) -> torch.dtype:
     """`auto` is bf16 where the hardware multiplies in it, and fp32 elsewhere."""
     if precision == "auto":
         cuda = device.type == "cuda"
-        native = torch.cuda.is_bf16_supported(False) if cuda else device.type == "cpu" and torch.cpu._is_avx512_bf16_supported()
+        native = (
+            torch.cuda.is_bf16_supported(False)
+            if cuda
+            else device.type == "cpu" and torch.cpu._is_avx512_bf16_supported()
+        )
         precision = "bf16" if native else "fp32"
     return torch.bfloat16 if precision == "bf16" else torch.float32
 
@@ -24,10 +28,10 @@ def frozen_linear(weight: Tensor, bias: Tensor | None, dtype: torch.dtype) -> Li
     """For decoding. oneDNN multiplies by a weight laid out for it in advance up to three times as fast as MKL."""
     weight, bias = weight.detach().to(dtype), None if bias is None else bias.detach().to(dtype)
     onednn = torch.ops.mkldnn
-    if weight.is_cpu and torch.backends.mkldnn.is_available():
-        if dtype == torch.float32 or onednn._is_mkldnn_bf16_supported():
-            laid_out = onednn._reorder_linear_weight(weight)
-            return lambda x: onednn._linear_pointwise(x.to(dtype), laid_out, bias, "none", [], "")
+    available = weight.is_cpu and torch.backends.mkldnn.is_available()
+    if available and (dtype == torch.float32 or onednn._is_mkldnn_bf16_supported()):
+        laid_out = onednn._reorder_linear_weight(weight)
+        return lambda x: onednn._linear_pointwise(x.to(dtype), laid_out, bias, "none", [], "")
     return lambda x: functional.linear(x.to(dtype), weight, bias)
 
 

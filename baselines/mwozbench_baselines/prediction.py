@@ -15,7 +15,7 @@ from mwozbench._corpus.corpus import Corpus, Store
 from mwozbench._corpus.model import Dialogue
 from mwozbench._errors import MwozbenchError
 from mwozbench._files import digest, write_json, write_text
-from mwozbench._predictions.files import to_text
+from mwozbench._predictions.files import metadata_path, to_text
 from mwozbench._protocols.damd.database import Database, build_tables
 
 from .console import progress_bar
@@ -23,7 +23,7 @@ from .data import view_of
 from .decoding import Decoder
 from .kernels import keep_freed_memory, pick_dtype
 from .model import DialogueModel
-from .storage import FORMAT_VERSION, metadata_path
+from .storage import FORMAT_VERSION
 
 Document = dict[str, list[dict[str, Any]]]
 
@@ -50,7 +50,11 @@ def open_database(store: Store) -> Database:
 
 
 def decode(
-    model: DialogueModel, database: Database, dialogues: dict[str, Dialogue], gold_domain: bool, accelerator: Accelerator
+    model: DialogueModel,
+    database: Database,
+    dialogues: dict[str, Dialogue],
+    gold_domain: bool,
+    accelerator: Accelerator,
 ) -> dict[str, Document]:
     """Predictions by the source of the domain to query: `own`, and `gold` too if that was asked for."""
     settings = model.sequences.settings
@@ -72,7 +76,9 @@ def decode(
 
 
 def data_record(corpus: Corpus, dialogues: dict[str, Dialogue]) -> dict[str, Any]:
-    content = [(name, [(t.user, t.system, t.labels, t.system_acts, t.spans) for t in d.turns]) for name, d in dialogues.items()]
+    content = [
+        (name, [(t.user, t.system, t.labels, t.system_acts, t.spans) for t in d.turns]) for name, d in dialogues.items()
+    ]
     return {
         "corpus": "demo" if corpus.store.demo else "MultiWOZ",
         "version": corpus.version,

@@ -47,7 +47,9 @@ def train(preset: str, seeds: list[Settings], store: Store, out: Path, resume: b
         return files if accelerator.is_main_process else []
 
 
-def predict(folder: RunFolder, store: Store, split: str, out: Path, gold_domain: bool, limit: int | None, **changes: Any) -> bool:
+def predict(
+    folder: RunFolder, store: Store, split: str, out: Path, gold_domain: bool, limit: int | None, **changes: Any
+) -> bool:
     """Returns whether this is the process that wrote the file."""
     with machine() as accelerator:
         model = folder.load_model().to(accelerator.device)
@@ -69,15 +71,23 @@ def _own_domain(folder: RunFolder) -> Path:
 def _require_resumable(folder: RunFolder, settings: Settings, resume: bool) -> None:
     if not resume:
         state, go_on = ("a finished", "") if folder.finished else ("an unfinished", "--resume to go on, ")
-        raise MwozbenchError(f"{folder.path} holds {state} run. Pass {go_on}--overwrite to start again, or another --out.")
+        raise MwozbenchError(
+            f"{folder.path} holds {state} run. Pass {go_on}--overwrite to start again, or another --out."
+        )
     before = asdict(folder.settings())
-    changed = [name for name, value in asdict(settings).items() if value != before[name] and name not in _FREE_ON_RESUME]
+    changed = [
+        name for name, value in asdict(settings).items() if value != before[name] and name not in _FREE_ON_RESUME
+    ]
     if changed:
         listed = ", ".join(f"{name} {before[name]}" for name in changed)
-        raise MwozbenchError(f"{folder.path} was started with {listed}. Resume with the same settings, or use another --out.")
+        raise MwozbenchError(
+            f"{folder.path} was started with {listed}. Resume with the same settings, or use another --out."
+        )
 
 
-def _run(preset: str, settings: Settings, store: Store, folder: RunFolder, overwrite: bool, accelerator: Accelerator) -> None:
+def _run(
+    preset: str, settings: Settings, store: Store, folder: RunFolder, overwrite: bool, accelerator: Accelerator
+) -> None:
     # Everything that can be missing is loaded before anything is removed, written or trained.
     training, selection = training_and_selection(store, settings)
     test_corpus = store.corpus(settings.version, "test")
@@ -91,7 +101,9 @@ def _run(preset: str, settings: Settings, store: Store, folder: RunFolder, overw
         "selection": data_record(store.corpus(settings.version, "dev"), selection),
     }
     if folder.started and not overwrite and folder.record()["data"] != data:
-        raise MwozbenchError(f"{folder.path} was started on other data. Resume with the same --data, or use another --out.")
+        raise MwozbenchError(
+            f"{folder.path} was started on other data. Resume with the same --data, or use another --out."
+        )
     trainer = Trainer(model, accelerator)
     accelerator.wait_for_everyone()
     if accelerator.is_main_process and (overwrite or not folder.started):
@@ -102,7 +114,9 @@ def _run(preset: str, settings: Settings, store: Store, folder: RunFolder, overw
     evaluator = Evaluator(settings.version, "dev", protocol="damd", dialogues=selection, **store.options)
 
     def validate() -> dict[str, float]:
-        scores = evaluator.score([*decode(model, database, selection, settings.gold_domain, accelerator).values()][-1]).scores
+        scores = evaluator.score(
+            [*decode(model, database, selection, settings.gold_domain, accelerator).values()][-1]
+        ).scores
         found = {name: value for name in HEADLINE if (value := scores[name]) is not None}
         return found | {"score": found.get("combined" if settings.responds else "jga", 0.0)}
 
@@ -132,4 +146,6 @@ def _texts(dialogues: dict[str, Dialogue]) -> Iterator[str]:
     for dialogue in dialogues.values():
         yield from view_of(dialogue, False).utterances
         yield from map(reference, dialogue.turns)
-        yield from (write_state(writable(state)) for cumulative in (True, False) for state in gold_states(dialogue, cumulative))
+        yield from (
+            write_state(writable(state)) for cumulative in (True, False) for state in gold_states(dialogue, cumulative)
+        )

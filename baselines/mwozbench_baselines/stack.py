@@ -78,7 +78,9 @@ class Stack:
             x = self._feed(x, layer.feed)
         return self._finish(x)
 
-    def step(self, ids: Tensor, past: list[KeysValues], crossed: list[KeysValues], mask: Tensor, bias: Tensor | None) -> Tensor:
+    def step(
+        self, ids: Tensor, past: list[KeysValues], crossed: list[KeysValues], mask: Tensor, bias: Tensor | None
+    ) -> Tensor:
         """One new token a row. Extends `past`, which starts as an empty list."""
         position = past[0][0].shape[2] if past else 0
         x = self._embed(ids, torch.full_like(ids, position))
@@ -113,7 +115,9 @@ class Stack:
         x = self.module.embed_tokens(ids)
         if not self.t5:
             table = self.module.embed_positions
-            x = self.module.layernorm_embedding(x + torch.nn.functional.embedding(positions + table.offset, table.weight))
+            x = self.module.layernorm_embedding(
+                x + torch.nn.functional.embedding(positions + table.offset, table.weight)
+            )
         return dropout(x, self.rate)
 
     def _before(self, x: Tensor, block: Attention | FeedForward) -> Tensor:

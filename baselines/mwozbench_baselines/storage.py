@@ -13,7 +13,9 @@ from safetensors.torch import save_file
 
 from mwozbench._errors import MwozbenchError
 from mwozbench._files import read_json, replacing, write_json
+from mwozbench._predictions.files import metadata_path
 
+from .backbone import with_dropout
 from .data import Sequences
 from .model import DialogueModel
 from .settings import Settings
@@ -75,7 +77,9 @@ class RunFolder:
     def record(self) -> dict[str, Any]:
         record = read_json(self.path / "run.json")
         if not isinstance(record, dict) or record.get("format_version") != FORMAT_VERSION:
-            raise MwozbenchError(f"{self.path / 'run.json'} is not a run of format {FORMAT_VERSION}. Upgrade mwozbench.")
+            raise MwozbenchError(
+                f"{self.path / 'run.json'} is not a run of format {FORMAT_VERSION}. Upgrade mwozbench."
+            )
         return record
 
     def settings(self) -> Settings:
@@ -84,7 +88,7 @@ class RunFolder:
         except (KeyError, TypeError) as error:
             raise MwozbenchError(f"The settings in {self.path / 'run.json'} are damaged ({error}).") from None
 
-    def load_model(self) -> DialogueModel:
+    def load_model(self, dropout: float | None = None) -> DialogueModel:
         """The best epoch, with no need for the backbone's own files."""
         settings = self.settings()
         transformers.logging.set_verbosity_error()
@@ -93,13 +97,10 @@ class RunFolder:
             vocabulary = Vocabulary(transformers.AutoTokenizer.from_pretrained(self.path / "backbone"))
         except (OSError, ValueError) as error:
             raise MwozbenchError(f"{self.path / 'backbone'} is damaged ({error}). Restore it.") from None
-        model = DialogueModel(transformers.AutoModelForSeq2SeqLM.from_config(config), Sequences(vocabulary, settings))
+        backbone = transformers.AutoModelForSeq2SeqLM.from_config(with_dropout(config, dropout))
+        model = DialogueModel(backbone, Sequences(vocabulary, settings))
         load(self.weights, model)
         return model.eval()
-
-
-def metadata_path(predictions: Path) -> Path:
-    return predictions.with_name(predictions.name.removesuffix(".gz").removesuffix(".json") + ".meta.json")
 
 
 def save(path: Path, model: DialogueModel, optimizer: Any = None, progress: dict[str, Any] | None = None) -> None:

@@ -131,7 +131,9 @@ class Trainer:
         best = max((record["dev"]["score"] for record in progress.history), default=-math.inf)
         epoch = len(progress.history) + 1
         state_loss, response_loss = progress.epoch_losses
-        progress.history.append({"epoch": epoch, "state_loss": state_loss, "response_loss": response_loss, "dev": scores})
+        progress.history.append(
+            {"epoch": epoch, "state_loss": state_loss, "response_loss": response_loss, "dev": scores}
+        )
         progress.epoch_losses = [0.0, 0.0]
         progress.stale_epochs = 0 if scores["score"] > best else progress.stale_epochs + 1
         progress.decays += scores["score"] <= best

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Collection
 from contextlib import suppress
-from typing import Any
+from typing import Any, NamedTuple
 
 from .._errors import Lacking
 from .._protocols.base import ResponseProtocol, Verdict
@@ -14,15 +14,19 @@ UNASKED_LIMIT = 50.0
 EMPTY_LIMIT = 5.0
 
 
+class OwnDomains(NamedTuple):
+    """A file judged with the active domains that it chose, and with estimated ones."""
+
+    verdicts: Collection[Verdict]
+    estimated: Collection[Verdict]
+    per_turn: float
+
+
 def audit(
-    protocol: ResponseProtocol,
-    verdicts: Collection[Verdict],
-    with_estimated_domains: Collection[Verdict] | None,
-    domains_per_turn: float | None,
-    responses: Counter[str],
+    protocol: ResponseProtocol, verdicts: Collection[Verdict], own: OwnDomains | None, responses: Counter[str]
 ) -> dict[str, Any]:
-    """`with_estimated_domains` is None where the score does not rest on domains that the file chose."""
-    gain = None if with_estimated_domains is None else _task_score(verdicts) - _task_score(with_estimated_domains)
+    gain = _task_score(own.verdicts) - _task_score(own.estimated) if own else None
+    domains_per_turn = own.per_turn if own else None
     unasked = _share([verdict.unasked for verdict in verdicts])
     empty = 100 * sum(n for text, n in responses.items() if not any(map(str.isalnum, text))) / responses.total()
     human = None
@@ -33,7 +37,7 @@ def audit(
     if (gain or 0) > DOMAIN_GAIN_LIMIT or (domains_per_turn or 0) > DOMAINS_PER_TURN_LIMIT:
         flags["domains"] = (
             f"The file's own active domains ({domains_per_turn:.1f} a turn) gain {gain:+.1f} points of Combined over "
-            "estimated ones. Report it with --domains estimated too."
+            "estimated ones. Report the scores of --domains estimated."
         )
     if unasked > max(UNASKED_LIMIT, 1.5 * (human or 0)):
         flags["stuffing"] = (

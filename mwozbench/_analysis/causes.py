@@ -34,7 +34,9 @@ def success_causes(verdict: Verdict) -> list[str]:
     if not verdict.inform:
         return [FAILED_INFORM]
     return [
-        f"{outcome.domain}: {item} {why or NEVER_GIVEN}" for outcome in verdict.outcomes for item, why in outcome.lacking
+        f"{outcome.domain}: {item} {why or NEVER_GIVEN}"
+        for outcome in verdict.outcomes
+        for item, why in outcome.lacking
     ]
 
 
@@ -76,7 +78,12 @@ def _ranked(units: Iterable[tuple[str, list[str]]]) -> list[dict[str, Any]]:
             shares[cause] = shares.get(cause, 0) + 1 / len(causes)
             hit.setdefault(cause, []).append(name)
     return [
-        {"cause": c, "points": 100 * shares[c] / total, "count": len(hit[c]), "examples": [*dict.fromkeys(hit[c])][:EXAMPLES]}
+        {
+            "cause": c,
+            "points": 100 * shares[c] / total,
+            "count": len(hit[c]),
+            "examples": [*dict.fromkeys(hit[c])][:EXAMPLES],
+        }
         for c in sorted(shares, key=lambda cause: (-shares[cause], cause))
     ]
 
@@ -97,7 +104,9 @@ def _state_causes(states: dict[str, StateTally]) -> dict[str, Any]:
     def grouped(label: str) -> list[dict[str, Any]]:
         fresh = Counter(label.format(error) for error in new.elements())
         ranked = _ranked((name, [label.format(error) for error in errors]) for name, errors in turns)
-        return [row | {"new": fresh[row["cause"]], "carried_over": row["count"] - fresh[row["cause"]]} for row in ranked]
+        return [
+            row | {"new": fresh[row["cause"]], "carried_over": row["count"] - fresh[row["cause"]]} for row in ranked
+        ]
 
     confusions = [(error, times) for error, times in new.most_common() if error.kind != "missing turn"]
     return {

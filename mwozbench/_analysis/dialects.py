@@ -1,6 +1,5 @@
 """One file under every protocol."""
 
-from dataclasses import replace
 from typing import Any
 
 from .._choices import RESPONSE_PROTOCOLS, STATE_PROTOCOLS
@@ -15,10 +14,12 @@ def under_all_protocols(predictions: Predictions, name: str, options: dict[str, 
     rows: list[dict[str, Any]] = []
     warnings: list[str] = []
 
-    def add(option: str, protocol: str, part: Predictions, metrics: list[str], **changes: str) -> None:
+    def add(option: str, protocol: str, metrics: list[str], **changes: str) -> None:
         row: dict[str, Any] = {"option": option, "protocol": protocol}
         try:
-            result = Evaluator(**options | changes | {option: protocol})._score(part, name)
+            result = Evaluator(**options | changes | {option: protocol})._score(
+                predictions, name, responses=option == "protocol", states=option != "protocol"
+            )
         except Lacking as lack:
             rows.append(row | {"unavailable": str(lack)})
             return
@@ -31,12 +32,12 @@ def under_all_protocols(predictions: Predictions, name: str, options: dict[str, 
     for protocol in RESPONSE_PROTOCOLS if predictions.has_responses else ():
         if plain == (protocol == "grounded"):
             own = {} if protocol == "standard" else {"domains": "auto"}
-            add("protocol", protocol, predictions, [m for m in HEADLINE if m != "jga"], dst_protocol="strict", **own)
+            add("protocol", protocol, [m for m in HEADLINE if m != "jga"], **own)
         else:
             needs = "delexicalised text" if plain else "plain text, without placeholders"
             rows.append({"option": "protocol", "protocol": protocol, "unavailable": f"It needs responses in {needs}."})
     for protocol in STATE_PROTOCOLS if predictions.has_states else ():
-        add("dst_protocol", protocol, replace(predictions, has_responses=False), ["jga"])
+        add("dst_protocol", protocol, ["jga"])
     if not any("scores" in row for row in rows):
         raise Lacking(" ".join(dict.fromkeys(row["unavailable"] for row in rows)))
     return {"name": name, "protocols": rows, "warnings": list(dict.fromkeys(warnings))}

@@ -43,7 +43,9 @@ def _not_in_database(corpus: Corpus) -> list[dict[str, Any]]:
                     seen.setdefault((slot, value), []).append(name)
     found = []
     for (slot, value), names in seen.items():
-        nearest = max(columns[slot].values(), key=lambda cell: fuzz.ratio(value, cell) + fuzz.partial_ratio(value, cell))
+        nearest = max(
+            columns[slot].values(), key=lambda cell: fuzz.ratio(value, cell) + fuzz.partial_ratio(value, cell)
+        )
         edits = Levenshtein.distance(value, nearest)
         found.append({"slot": slot, "value": value, "nearest": nearest, "edits": edits, "dialogues": names})
     return sorted(found, key=lambda row: (row["edits"] / len(row["nearest"]), row["slot"], row["value"]))
@@ -69,7 +71,9 @@ def _misspellings(corpus: Corpus) -> Iterator[dict[str, Any]]:
                         continue
                     windows = [words[start : start + len(wanted)] for start in range(len(words))]
                     terms = [" ".join(window) for window in windows if rare.intersection(window).difference(wanted)]
-                    near = process.extractOne(" ".join(wanted), terms, scorer=Levenshtein.distance, score_cutoff=MAX_EDITS)
+                    near = process.extractOne(
+                        " ".join(wanted), terms, scorer=Levenshtein.distance, score_cutoff=MAX_EDITS
+                    )
                     if near:
                         place = {"dialogue": name, "turn": number, "speaker": speaker}
                         yield place | {"slot": slot, "value": value, "written": near[0], "edits": near[1]}

@@ -72,7 +72,9 @@ def system_transcripts(
                 "response": turn and turn.response,
                 "state_errors": [e._asdict() for e in slot_errors(*pairs[number])] if turn and number in pairs else [],
                 "active": list(step.active),
-                "offered": {domain: some(found, _ENTITIES_SHOWN) or "nothing" for domain, found in step.offered.items()},
+                "offered": {
+                    domain: some(found, _ENTITIES_SHOWN) or "nothing" for domain, found in step.offered.items()
+                },
                 "given": step.given,
             }
             found["log"].append({key: value for key, value in shown.items() if value})

@@ -51,7 +51,9 @@ def dialogue_diff(old: Corpus, new: Corpus, spelling: str) -> dict[str, Any]:
         if name not in corpus.labelled():
             raise MwozbenchError(f"{spelling} is not in {corpus}. Check the id and --split.")
     pair = old.dialogues[name], new.dialogues[name]
-    labels = [{"turn": n, "slot": slot, "old": a or "none", "new": b or "none"} for n, slot, a, b in _label_changes(*pair)]
+    labels = [
+        {"turn": n, "slot": slot, "old": a or "none", "new": b or "none"} for n, slot, a, b in _label_changes(*pair)
+    ]
     return {"dialogue": name, "labels": labels, "utterances": list(_utterance_changes(*pair))}
 
 
@@ -85,7 +87,8 @@ def flips(asked: Result, other: Result, versions: tuple[str, str]) -> dict[str, 
             errors = [slot_errors(*p) for p in (pair, other._tallies.states[name].pairs.get(number, pair))]
             if bool(errors[0]) != bool(errors[1]):
                 found = [
-                    e._asdict() | {"kind": "dontcare" if plain_value(e.gold) == DONT_CARE else "value" if e.gold else "none"}
+                    e._asdict()
+                    | {"kind": "dontcare" if plain_value(e.gold) == DONT_CARE else "value" if e.gold else "none"}
                     for e in errors[0] or errors[1]
                 ]
                 turns.append({"dialogue": name, "turn": number, "wrong_in": versions[not errors[0]], "errors": found})
@@ -97,7 +100,10 @@ def flips(asked: Result, other: Result, versions: tuple[str, str]) -> dict[str, 
         "better_fit": versions[1] if jga[1] - jga[0] > BETTER_FIT_POINTS else None,
         "wrong_only_in": {
             version: {"turns": len(found)}
-            | {kind: sum(e["kind"] == kind for t in found for e in t["errors"]) for kind in ("dontcare", "none", "value")}
+            | {
+                kind: sum(e["kind"] == kind for t in found for e in t["errors"])
+                for kind in ("dontcare", "none", "value")
+            }
             for version, found in wrong_in.items()
         },
         "flipped_turns": turns,

@@ -53,5 +53,6 @@ def main() -> None:
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     except OSError as error:
-        tell(f"error: {error.filename or 'A file'}: {error.strerror or error}. Check the path, its permissions and free space.")
+        cause = f"{error.filename or 'A file'}: {error.strerror or error}"
+        tell(f"error: {cause}. Check the path, its permissions and free space.")
         sys.exit(2)

@@ -9,7 +9,7 @@ import typer
 from typer import Option
 
 from .._errors import MwozbenchError, missing_extra
-from .._render.terminal import print_json, print_tables
+from .._render.terminal import show
 from .options import Data, Demo, Json, Output, Split, score_files, warn
 
 if TYPE_CHECKING:
@@ -20,7 +20,9 @@ if TYPE_CHECKING:
 Run = Annotated[Path, typer.Argument(help="A folder that train-baseline wrote.")]
 Precision = Annotated[Literal["auto", "bf16", "fp32"] | None, Option(help="auto is bf16 where the hardware has it.")]
 DecodeBatchSize = Annotated[int | None, Option(help="Turns decoded at once.")]
-GoldDomain = Annotated[bool, Option("--gold-domain", help="Query the gold acts' domain, as MinTL's release does. A leak.")]
+GoldDomain = Annotated[
+    bool, Option("--gold-domain", help="Query the gold acts' domain, as MinTL's release does. A leak.")
+]
 
 
 @contextmanager
@@ -32,8 +34,12 @@ def training_extra() -> Iterator[None]:
 
 
 def train_baseline(
-    preset: Annotated[str, typer.Argument(help="mintl-t5-small, mintl-t5-base, mintl-bart, mintl-bart-base or sequicity-t5.")],
-    out: Annotated[Path | None, Option("--out", "-o", help="Gets a folder for each seed.  [default: runs/PRESET]")] = None,
+    preset: Annotated[
+        str, typer.Argument(help="mintl-t5-small, mintl-t5-base, mintl-bart, mintl-bart-base or sequicity-t5.")
+    ],
+    out: Annotated[
+        Path | None, Option("--out", "-o", help="Gets a folder for each seed.  [default: runs/PRESET]")
+    ] = None,
     seeds: Annotated[str, Option("--seeds", "--seed", help="One, or several such as 557,558,559.")] = "557",
     resume: Annotated[bool, Option("--resume", help="Go on from the last checkpoint.")] = False,
     overwrite: Annotated[bool, Option("--overwrite", help="Discard a run that is there.")] = False,
@@ -44,8 +50,12 @@ def train_baseline(
     window: Annotated[int | None, Option(help="Utterances that the encoder reads.")] = None,
     gold_domain: GoldDomain = False,
     version: Annotated[Literal["2.0", "2.1"] | None, Option(help="[default: 2.0]")] = None,
-    labels: Annotated[Literal["cumulative", "per-turn"] | None, Option(help="per-turn labels can delete slots.")] = None,
-    train_split: Annotated[Literal["train", "dev"] | None, Option(help="dev trains on one part, selects on another.")] = None,
+    labels: Annotated[
+        Literal["cumulative", "per-turn"] | None, Option(help="per-turn labels can delete slots.")
+    ] = None,
+    train_split: Annotated[
+        Literal["train", "dev"] | None, Option(help="dev trains on one part, selects on another.")
+    ] = None,
     percent: Annotated[int | None, Option(help="5, 10 or 20: train on 400, 800 or 1,600 dialogues.")] = None,
     train_dialogues: Annotated[int | None, Option(help="Train on the first so many.")] = None,
     select_dialogues: Annotated[int | None, Option(help="Select on so many of dev.")] = None,
@@ -133,7 +143,9 @@ def open_run(run: Path, data: Path | None) -> tuple["RunFolder", "Store"]:
     return folder, Store(data, demo=not data and folder.record()["data"]["training"]["corpus"] == "demo")
 
 
-def _print_scores(files: list[Path], store: "Store", version: str, split: str, limit: int | None, as_json: bool) -> None:
+def _print_scores(
+    files: list[Path], store: "Store", version: str, split: str, limit: int | None, as_json: bool
+) -> None:
     """Under the MinTL paper's protocol, then under the leaderboard's."""
     from .._evaluator import Evaluator
     from .._render.scores import headline
@@ -150,7 +162,4 @@ def _print_scores(files: list[Path], store: "Store", version: str, split: str, l
         records += [{"file": str(file)} | result.to_dict() for file, result in zip(files, results, strict=True)]
         table = headline(results)
         tables.append(table._replace(title=f"{table.title}, {protocol} protocol"))
-    if as_json:
-        print_json(records)
-    else:
-        print_tables([*tables, tables[0]._replace(title="Predictions", rows=[], notes=list(map(str, files)))])
+    show(records, as_json, [*tables, tables[0]._replace(title="Predictions", rows=[], notes=list(map(str, files)))])

@@ -99,7 +99,9 @@ def gate(
     new: Annotated[str, typer.Argument(help=f"The new system: {_SYSTEM}.")],
     baseline: Annotated[str, typer.Argument(help="The same, or a leaderboard entry, whose board sets the options.")],
     margin: Annotated[float, typer.Option(help="The loss that you would accept, in points.")] = 1.0,
-    metric: Annotated[list[str] | None, typer.Option(help="Gate on this; repeatable.  [default: the baseline's]")] = None,
+    metric: Annotated[
+        list[str] | None, typer.Option(help="Gate on this; repeatable.  [default: the baseline's]")
+    ] = None,
     summary: Annotated[Path | None, typer.Option(metavar="FILE", help="Append the Markdown summary here too.")] = None,
     predictions_dir: PredictionsDir = None,
     as_json: Json = False,
@@ -110,14 +112,15 @@ def gate(
     from .._evaluator import Evaluator
     from .._leaderboard.boards import Board, is_entry
     from .._leaderboard.locate import Locator
+    from .._leaderboard.scoring import Scorer
     from .._result import HEADLINE
     from .._stats import gate as gating
 
     metrics = [name.lower() for name in metric or ()]
     if is_entry(Path(baseline)):
         board = Board.load(Path(baseline).resolve().parent)
-        evaluator = board.evaluator(options["data"])
-        old = Locator(predictions_dir).results(board, board.entry(Path(baseline)), evaluator)
+        scorer = Scorer(board, options["data"], Locator(predictions_dir))
+        evaluator, old = scorer.evaluator, scorer.results(board.entry(Path(baseline)))
         metrics = metrics or list(board.metrics)
     else:
         evaluator = Evaluator(**options)
@@ -126,7 +129,14 @@ def gate(
     warn(fresh)
     found = gating.gate(fresh, old, margin, metrics, draws, seed)
     rows = [
-        [HEADLINE[c["metric"]], number(c["new"]), number(c["baseline"]), f"{c['gap']:+.2f}", interval(c["interval"], "+"), c["outcome"]]
+        [
+            HEADLINE[c["metric"]],
+            number(c["new"]),
+            number(c["baseline"]),
+            f"{c['gap']:+.2f}",
+            interval(c["interval"], "+"),
+            c["outcome"],
+        ]
         for c in found["checks"]
     ]
     notes = [f"New: {new}. Baseline: {baseline}. Margin: {margin:g} points.", f"Signature: {found['signature']}"]
@@ -168,7 +178,9 @@ def calibrate(
         return
     rows: dict[tuple[str, int], list[str]] = {}
     for record in records:
-        row = rows.setdefault((record["metric"], record["seed_sd"]), [HEADLINE[record["metric"]], str(record["seed_sd"])])
+        row = rows.setdefault(
+            (record["metric"], record["seed_sd"]), [HEADLINE[record["metric"]], str(record["seed_sd"])]
+        )
         row.append(f"{record['false_positives']:.1f} / {record['coverage']:.1f}")
     columns = ["Metric", "Seed SD", *(f"{count} seeds" for count in calibration.SEED_COUNTS)]
     title = f"False positives at a nominal 5% / coverage of 95% intervals, in {repeats:,} experiments each"

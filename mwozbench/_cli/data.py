@@ -1,13 +1,13 @@
 """Get, check and look at the corpus."""
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Annotated, Any, Literal
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
 from .. import _choices as choices
 from .._render.table import Table
-from .._render.terminal import print_json, print_tables, tell
+from .._render.terminal import show, tell
 from .options import Data, Demo, Json, Output, Split, Top, Version, emit
 
 if TYPE_CHECKING:
@@ -20,13 +20,6 @@ def _store(data: Data, demo: bool) -> "Store":
     if demo:
         tell(DEMO_NOTICE)
     return Store(data, demo)
-
-
-def _show(found: Any, as_json: bool, tables: list[Table]) -> None:
-    if as_json:
-        print_json(found)
-    else:
-        print_tables(tables)
 
 
 def fetch(version: Version = "2.1", split: Split = "test", data: Data = None) -> None:
@@ -47,16 +40,18 @@ def status(data: Data = None, demo: Demo = False, as_json: Json = False) -> None
 
     store = _store(data, demo)
     found = analysis.status(store)
-    _show({"folder": str(store.root), "splits": found}, as_json, [status_table(found, str(store.root))])
+    show({"folder": str(store.root), "splits": found}, as_json, [status_table(found, str(store.root))])
 
 
-def stats(version: Version = "2.1", split: Split = "test", data: Data = None, demo: Demo = False, as_json: Json = False) -> None:
+def stats(
+    version: Version = "2.1", split: Split = "test", data: Data = None, demo: Demo = False, as_json: Json = False
+) -> None:
     """Count dialogues, turns, each slot's values and the acts, and describe the slots."""
     from .._analysis.census import census
     from .._render.corpus import census_tables
 
     found = census(_store(data, demo).corpus(version, split))
-    _show(found, as_json, census_tables(found))
+    show(found, as_json, census_tables(found))
 
 
 def diff(
@@ -76,18 +71,23 @@ def diff(
     store = _store(data, demo)
     before, after = store.corpus(old, split), store.corpus(new, split)
     found = versions.dialogue_diff(before, after, dialogue) if dialogue else versions.diff(before, after, top)
-    _show(found, as_json, dialogue_diff_tables(found) if dialogue else diff_tables(found, top))
+    show(found, as_json, dialogue_diff_tables(found) if dialogue else diff_tables(found, top))
 
 
 def lint(
-    version: Version = "2.1", split: Split = "test", top: Top = 20, data: Data = None, demo: Demo = False, as_json: Json = False
+    version: Version = "2.1",
+    split: Split = "test",
+    top: Top = 20,
+    data: Data = None,
+    demo: Demo = False,
+    as_json: Json = False,
 ) -> None:
     """Find labels that are not in the database, and utterances that misspell a label."""
     from .._analysis import lint as analysis
     from .._render.corpus import lint_tables
 
     found = analysis.lint(_store(data, demo).corpus(version, split))
-    _show(found, as_json, lint_tables(found, top))
+    show(found, as_json, lint_tables(found, top))
 
 
 def corrections(as_json: Json = False) -> None:
@@ -96,7 +96,7 @@ def corrections(as_json: Json = False) -> None:
 
     rows = [[*pair, ", ".join(group["slots"])] for group in CORRECTIONS["groups"] for pair in group["values"].items()]
     title = f"Label corrections, version {CORRECTIONS['version']}"
-    _show(CORRECTIONS, as_json, [Table(title, ["Written", "Read as", "In"], rows, [CORRECTIONS["method"]])])
+    show(CORRECTIONS, as_json, [Table(title, ["Written", "Read as", "In"], rows, [CORRECTIONS["method"]])])
 
 
 def export(

@@ -6,7 +6,7 @@ from typing import Annotated, Any
 import typer
 
 from .._errors import MwozbenchError
-from .._render.terminal import print_json, print_tables
+from .._render.terminal import show
 from .options import Files, Json, Output, Top, distinct_names, emit, given_or_demo, warn, with_scoring_options
 
 
@@ -39,10 +39,7 @@ def explain(
         found = {"name": result.name, "dialogue": name, **transcripts.gold_transcripts(evaluator)[name]}
         found |= transcripts.system_transcripts(evaluator, predictions, result, [name])[name]
         tables = transcript_tables(found)
-    if as_json:
-        print_json(found)
-    else:
-        print_tables(tables)
+    show(found, as_json, tables)
 
 
 @with_scoring_options

@@ -8,7 +8,7 @@ import typer
 from .._errors import InvalidPredictions, MwozbenchError, count
 from .._render.table import printable
 from .._render.terminal import print_json, tell
-from .options import Files, Json, Output, emit, given_or_demo, with_scoring_options
+from .options import Data, Demo, Files, Json, Output, emit, given_or_demo, with_scoring_options
 
 
 @with_scoring_options
@@ -50,6 +50,12 @@ def validate(
 def convert(
     file: Annotated[str, typer.Argument(help="Predictions in any known layout; - is standard input.")],
     output: Output = None,
+    fill: Annotated[
+        bool,
+        typer.Option("--fill", help="Fill placeholders from its states and the database, for --protocol grounded."),
+    ] = False,
+    data: Data = None,
+    demo: Demo = False,
 ) -> None:
     """Rewrite another layout as the standard one."""
     from .._predictions.files import to_text
@@ -61,4 +67,11 @@ def convert(
     for warning in predictions.warnings:
         tell(f"warning: {warning}")
     tell(f"Read {count(len(predictions.dialogues), 'dialogue')} in the {predictions.layout} layout.")
+    if fill:
+        from dataclasses import replace
+
+        from .._corpus.corpus import Store
+        from .._fill import filled
+
+        predictions = replace(predictions, dialogues=filled(predictions, Store(data, demo)))
     emit(to_text(predictions.standard_layout()), output, [file])

@@ -3,7 +3,8 @@
 import gc
 import inspect
 import sys
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from functools import wraps
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -24,7 +25,9 @@ Data = Annotated[
     Path | None,
     typer.Option(metavar="DIR", help="Folder with MultiWOZ, instead of downloading it. Also MWOZBENCH_DATA."),
 ]
-Demo = Annotated[bool, typer.Option("--demo", help="Use the small invented corpus that is bundled. It is not MultiWOZ.")]
+Demo = Annotated[
+    bool, typer.Option("--demo", help="Use the small invented corpus that is bundled. It is not MultiWOZ.")
+]
 Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 Output = Annotated[Path | None, typer.Option("--output", "-o", metavar="FILE", help="Write to this file.")]
 Top = Annotated[int, typer.Option(min=1, help="Rows to show of each ranking.")]
@@ -58,6 +61,17 @@ def _scoring(
     """Only the signature is used: it is the options that `Evaluator` takes."""
 
 
+@contextmanager
+def without_collection() -> Iterator[None]:
+    """Scoring makes many objects and no cycles, so collecting only costs time."""
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.freeze()
+        gc.enable()
+
+
 def with_scoring_options(command: Callable[..., None]) -> Callable[..., None]:
     """Give a command the scoring options. It receives them together, as its `options` argument."""
     shared = inspect.signature(_scoring).parameters
@@ -65,12 +79,8 @@ def with_scoring_options(command: Callable[..., None]) -> Callable[..., None]:
 
     @wraps(command)
     def run(**arguments: Any) -> None:
-        gc.disable()  # scoring makes many objects and no cycles, so collecting only costs time
-        try:
+        with without_collection():
             command({name: arguments.pop(name) for name in shared}, **arguments)
-        finally:
-            gc.freeze()
-            gc.enable()
 
     parameters = [p.replace(kind=inspect.Parameter.KEYWORD_ONLY) for p in (*own, *shared.values())]
     run.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]

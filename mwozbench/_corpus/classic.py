@@ -39,7 +39,9 @@ def _labels(metadata: dict[str, Any]) -> State:
         slots = {slot: value for slot, value in parts.get("semi", {}).items() if value not in ("", "not mentioned")}
         slots |= {f"book {slot}": value for slot, value in parts.get("book", {}).items() if slot != "booked" and value}
         if slots:
-            labels[domain] = {slot: value if isinstance(value, str) else "|".join(value) for slot, value in slots.items()}
+            labels[domain] = {
+                slot: value if isinstance(value, str) else "|".join(value) for slot, value in slots.items()
+            }
     return labels
 
 

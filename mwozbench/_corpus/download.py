@@ -4,6 +4,7 @@ import hashlib
 import http.client
 import urllib.error
 import urllib.request
+from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
 
@@ -11,7 +12,7 @@ from rich.console import Console
 from rich.progress import BarColumn, DownloadColumn, Progress, TextColumn, TimeRemainingColumn
 
 from .._errors import MwozbenchError
-from .._files import replacing, tables_beside
+from .._files import tables_beside, write_bytes
 
 MAX_BYTES = 1 << 30
 TIMEOUT_SECONDS = 30
@@ -39,28 +40,34 @@ def pinned_sources() -> dict[str, Source]:
     return {name: Source(**source) for name, source in tables_beside(__file__, "sources.json")["files"].items()}
 
 
-def download(source: Source, target: Path) -> None:
-    """Concurrent or interrupted calls are safe: only a whole, verified file is ever renamed to `target`."""
+def download(source: Source, target: Path, unpack: Callable[[bytes, str], bytes] | None = None) -> None:
+    """Concurrent or interrupted calls are safe: only a whole, verified file is ever renamed to `target`.
+
+    With `unpack`, the hash and the file are those of what it makes of the bytes and their address.
+    """
+    if not source.url.startswith(("https://", "http://")):
+        raise DownloadError(f"{source.url} is not an https:// address.")
     try:
-        content = _receive(source.url, target.name)
+        content = _receive(source.url)
     except urllib.error.HTTPError as error:
         raise DownloadError(f"{source.url} answered {error.code} {error.reason}.") from None
     except (OSError, ValueError, http.client.HTTPException) as error:
         raise DownloadError(f"Could not download {source.url}: {getattr(error, 'reason', error)}.") from None
+    if unpack:
+        content = unpack(content, source.url)
     if not source.matches(content):
         raise DownloadError(f"{source.url} does not have its pinned hash, so it was thrown away.")
-    with replacing(target) as scratch:
-        scratch.write_bytes(content)
+    write_bytes(target, content)
 
 
-def _receive(url: str, name: str) -> bytes:
+def _receive(url: str) -> bytes:
     columns = TextColumn("{task.description}", markup=False), BarColumn(), DownloadColumn(), TimeRemainingColumn()
     with (
         urllib.request.urlopen(url, timeout=TIMEOUT_SECONDS) as reply,
         Progress(*columns, console=Console(stderr=True)) as progress,
     ):
         expected = int(reply.headers.get("Content-Length", 0))
-        task = progress.add_task(f"Downloading {name}", total=expected or None)
+        task = progress.add_task(f"Downloading {url.rpartition('/')[2]}", total=expected or None)
         content = bytearray()
         while chunk := reply.read(1 << 16):
             content += chunk

@@ -37,7 +37,9 @@ class Folder:
                 release = self._frames(place, split) if version == "2.2" else self._classic(place, split)
                 if release and release.dialogues:
                     return release
-        wanted = f"2.2/{split}/dialogues_001.json" if version == "2.2" else f"{version}/{_CLASSIC_SPLITS[split]}.json.zip"
+        wanted = (
+            f"2.2/{split}/dialogues_001.json" if version == "2.2" else f"{version}/{_CLASSIC_SPLITS[split]}.json.zip"
+        )
         raise Lacking(
             f"{self.root} has no {split} split of MultiWOZ {version}. Add {wanted} or the official archive under "
             "its own name, or leave out --data and MWOZBENCH_DATA to download it."

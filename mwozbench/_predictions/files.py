@@ -27,6 +27,11 @@ def system_name(path: str) -> str:
     return name.removesuffix(".jsonl").removesuffix(".json")
 
 
+def metadata_path(predictions: Path) -> Path:
+    """Where a baseline records how it made the predictions."""
+    return predictions.parent / f"{system_name(str(predictions))}.meta.json"
+
+
 def predictions_in(folder: Path) -> list[Path]:
     """The seed files in a folder, or in a folder that train-baseline wrote."""
     runs = sorted([*folder.glob("predictions.json"), *folder.glob("seed-*/predictions.json")])
@@ -43,6 +48,10 @@ def read_content(path: str) -> bytes:
             content = stream.read(MAX_FILE_BYTES + 1)
     except OSError as error:
         raise MwozbenchError(f"Cannot read {path}: {error.strerror}. Give the path of a predictions file.") from None
+    return uncompressed(content, path)
+
+
+def uncompressed(content: bytes, path: str) -> bytes:
     if content.startswith(b"\x1f\x8b") and len(content) <= MAX_FILE_BYTES:
         import gzip
 

@@ -12,7 +12,10 @@ def gold_predictions(
     evaluator: "Evaluator", responses: bool = True, states: bool = True
 ) -> tuple[dict[str, list[dict[str, Any]]], list[str]]:
     """The predictions, written for the evaluator's protocols, and a note on each part that the data lacks."""
-    wanted = {"response": responses and evaluator._responses.human_responses, "state": states and evaluator._states.human_states}
+    wanted = {
+        "response": responses and evaluator._responses.human_responses,
+        "state": states and evaluator._states.human_states,
+    }
     parts: dict[str, Any] = {}
     lacks = []
     for key, produce in wanted.items():

@@ -66,7 +66,7 @@ def _trade(name: str, turns: Mapping[Any, Any], problems: list[str]) -> list[Any
         labels = turn.get("pred_bs_ptr") if isinstance(turn, Mapping) else None
         parts = [str(label).split("-", 2) for label in labels] if isinstance(labels, list) else [[]]
         if any(len(part) != 3 for part in parts):
-            problems.append(f"{clip(name)} turn {key}: pred_bs_ptr must be a list such as [\"hotel-area-west\"]")
+            problems.append(f'{clip(name)} turn {key}: pred_bs_ptr must be a list such as ["hotel-area-west"]')
             parts = []
         if len({tuple(part[:2]) for part in parts}) < len(set(map(tuple, parts))):
             problems.append(f"{clip(name)} turn {key}: pred_bs_ptr gives one slot two values; keep one")
@@ -111,7 +111,9 @@ def _turn_line(record: Mapping[str, Any]) -> tuple[str, Any, Any] | None:
 def _in_order(name: str, numbered: list[tuple[Any, Any]], problems: list[str]) -> list[Any]:
     turns: dict[int, Any] = {}
     for number, turn in numbered:
-        found = re.fullmatch(r"\s*([0-9]{1,9})(\.0)?\s*", str(number)) if isinstance(number, str | int | float) else None
+        found = (
+            re.fullmatch(r"\s*([0-9]{1,9})(\.0)?\s*", str(number)) if isinstance(number, str | int | float) else None
+        )
         if not found or int(found[1]) >= MAX_TURNS:
             problems.append(f"{clip(name)}: a turn number is {describe(number)}, not one of 0 to {MAX_TURNS - 1}")
         elif turns.setdefault(int(found[1]), turn) is not turn:

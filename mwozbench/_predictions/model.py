@@ -37,9 +37,7 @@ class Predictions:
     """Not raised on reading, so that they can be reported together with those that need the corpus."""
 
     def standard_layout(self) -> dict[str, list[dict[str, Any] | None]]:
-        return {
-            name: [turn and self._record(turn) for turn in turns] for name, turns in self.dialogues.items()
-        }
+        return {name: [turn and self._record(turn) for turn in turns] for name, turns in self.dialogues.items()}
 
     def _record(self, turn: Predicted) -> dict[str, Any]:
         record: dict[str, Any] = {}

@@ -26,9 +26,12 @@ def read(source: Source | Predictions) -> Predictions:
         return source
     if isinstance(source, str | os.PathLike):
         path = os.fspath(source)
-        name = "standard input" if path == "-" else path
-        return _Reader().read(parse(read_content(path), name), name)
+        return read_bytes(read_content(path), "standard input" if path == "-" else path)
     return _Reader().read(source, "predictions")
+
+
+def read_bytes(content: bytes, name: str) -> Predictions:
+    return _Reader().read(parse(content, name), name)
 
 
 class _Reader:
@@ -165,7 +168,9 @@ class _Reader:
             if type(value) is not str:
                 value = self._text(value, f"{domain}-{slot}")
             if len(value) > MAX_VALUE_CHARACTERS:
-                self._problem(f"{clip(f'{domain}-{slot}')} is longer than the limit of {MAX_VALUE_CHARACTERS} characters")
+                self._problem(
+                    f"{clip(f'{domain}-{slot}')} is longer than the limit of {MAX_VALUE_CHARACTERS} characters"
+                )
             elif (value := value.strip()) and values.setdefault(slot, value) != value:
                 self._problem(f"{clip(f'{domain}-{slot}')} is given twice, with different values; keep one")
         return values

@@ -22,9 +22,11 @@ def placeholder_warnings(responses: Counter[str], known: Callable[[str], bool], 
     lexicalised = sum(times for text, times in responses.items() if _DIGITS(text) and _REAL_VALUE.search(text))
     remedy = "Only placeholders such as [value_name] count here; for plain text use --protocol grounded."
     if not seen:
-        warnings.append(f"All {count(responses.total(), 'response')} look lexicalised: none has a placeholder. {remedy}")
+        warnings.append(
+            f"All {count(responses.total(), 'response')} look lexicalised: none has a placeholder. {remedy}"
+        )
     elif lexicalised:
         warnings.append(
-            f"A real phone number, postcode or train id makes {count(lexicalised, 'response')} look lexicalised. {remedy}"
+            f"A real phone, postcode or train id makes {count(lexicalised, 'response')} look lexicalised. {remedy}"
         )
     return warnings

@@ -24,7 +24,9 @@ def tables(comparison: "Comparison") -> list[Table]:
         scores = system["scores"]
         several = len(system["runs"]) > 1
         for seed, run in enumerate(system["runs"] if several else ()):
-            rows.append([system["name"], run, *(number(scores[m]["runs"][seed]) if m in scores else "-" for m in metrics)])
+            rows.append(
+                [system["name"], run, *(number(scores[m]["runs"][seed]) if m in scores else "-" for m in metrics)]
+            )
         summary = [mean_and_sd(scores[metric]) if metric in scores else "-" for metric in metrics]
         rows.append([system["name"], "mean ± SD" if several else "one run", *summary])
 
@@ -42,7 +44,16 @@ def tables(comparison: "Comparison") -> list[Table]:
         ]
         for found in comparison.comparisons
     ]
-    columns = ["Pair", "Metric", "Gap", "95% interval", "p (Holm)", *(["Welch p"] if welch else []), "Detectable", "Verdict"]
+    columns = [
+        "Pair",
+        "Metric",
+        "Gap",
+        "95% interval",
+        "p (Holm)",
+        *(["Welch p"] if welch else []),
+        "Detectable",
+        "Verdict",
+    ]
     return [
         Table("Scores", ["System", "Run", *(HEADLINE[metric] for metric in metrics)], rows),
         Table("Gaps", columns, gaps, [*comparison.notes, f"Signature: {comparison.signature}"]),

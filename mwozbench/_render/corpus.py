@@ -30,11 +30,21 @@ def census_tables(found: dict[str, Any]) -> list[Table]:
     notes = [size, *([f"This copy lacks: {', '.join(lacking)}."] if lacking else [])]
     descriptions, values = found["slot_descriptions"] or {}, found["values"] or {}
     slots = [
-        [slot, str(len(values[slot])) if values else "-", some(values.get(slot, ()), 3), "; ".join(descriptions.get(slot, ())[:1])]
+        [
+            slot,
+            str(len(values[slot])) if values else "-",
+            some(values.get(slot, ()), 3),
+            "; ".join(descriptions.get(slot, ())[:1]),
+        ]
         for slot in values or descriptions
     ]
     return [
-        Table(f"Version {found['version']}, {found['split']}", ["Slot", "Values", "Commonest", "Description"], slots, notes),
+        Table(
+            f"Version {found['version']}, {found['split']}",
+            ["Slot", "Values", "Commonest", "Description"],
+            slots,
+            notes,
+        ),
         *(
             Table(title, ["Name", "Count"], [[name, f"{times:,}"] for name, times in found[key].items()])
             for key, title in counts.items()
@@ -74,7 +84,9 @@ def lint_tables(found: dict[str, Any], top: int) -> list[Table]:
     values = [row | {"dialogues": some(row["dialogues"], 2)} for row in found["not_in_database"]]
     return [
         _records(f"{count(len(values), 'labelled value')} not in the database, nearest misses first", values, top),
-        _records(f"{count(len(found['misspellings']), 'likely misspelling')} of a labelled value", found["misspellings"], top),
+        _records(
+            f"{count(len(found['misspellings']), 'likely misspelling')} of a labelled value", found["misspellings"], top
+        ),
     ]
 
 
@@ -85,13 +97,23 @@ def flip_tables(name: str, found: dict[str, Any]) -> list[Table]:
     ]
     notes = ["The last three columns count the slot errors of those turns, by that version's label."]
     if better := found["better_fit"]:
-        notes.append(f"{name} fits the labels of {better} far better. If it was trained on them, report --version {better}.")
+        notes.append(
+            f"{name} fits the labels of {better} far better. If it was trained on them, report --version {better}."
+        )
     flipped = [
-        turn | {"errors": "; ".join(f"{e['slot']} is {e['gold'] or 'none'}, not {e['predicted'] or 'none'}" for e in turn["errors"])}
+        turn
+        | {
+            "errors": "; ".join(
+                f"{e['slot']} is {e['gold'] or 'none'}, not {e['predicted'] or 'none'}" for e in turn["errors"]
+            )
+        }
         for turn in found["flipped_turns"]
     ]
     columns = ["Version", "JGA", "Turns wrong only here", "Label don't-care", "Label none", "Label a value"]
-    return [Table(f"{name} on two versions", columns, rows, notes), _records("Turns that flipped", flipped, _FLIPS_SHOWN)]
+    return [
+        Table(f"{name} on two versions", columns, rows, notes),
+        _records("Turns that flipped", flipped, _FLIPS_SHOWN),
+    ]
 
 
 def _records(title: str, records: list[dict[str, Any]], top: int | None = None) -> Table:

@@ -14,7 +14,9 @@ def cause_tables(found: dict[str, Any], top: int) -> list[Table]:
         ]
         rest = rows[top:]
         if rest:
-            cells.append([f"{len(rest)} more (--top)", number(sum(r["points"] for r in rest)), *[""] * (len(counts) + 1)])
+            cells.append(
+                [f"{len(rest)} more (--top)", number(sum(r["points"] for r in rest)), *[""] * (len(counts) + 1)]
+            )
         return Table(title, ["Cause", "Points", *counts.values(), "Examples"], cells)
 
     def lost(metric: str) -> str:
@@ -37,23 +39,34 @@ def cause_tables(found: dict[str, Any], top: int) -> list[Table]:
 
 
 def transcript_tables(found: dict[str, Any]) -> list[Table]:
-    verdict = [f"{HEADLINE[key]} {'passed' if found[key] else 'failed'}" for key in ("inform", "success") if key in found]
+    verdict = [
+        f"{HEADLINE[key]} {'passed' if found[key] else 'failed'}" for key in ("inform", "success") if key in found
+    ]
     if "turns" in found:
         verdict.append(f"{found['joint_turns']} of {found['turns']} states right")
     notes = [", ".join(verdict) + ".", *(f"Cause: {cause}" for cause in found.get("causes", ()))]
     rows = []
-    for position, (user, reference, turn) in enumerate(zip(found["users"], found["references"], found["log"], strict=True)):
+    for position, (user, reference, turn) in enumerate(
+        zip(found["users"], found["references"], found["log"], strict=True)
+    ):
         errors = turn.get("state_errors", ())
         lines = {
             "user": [user],
             "response": ["(missing turn)" if turn.get("missing") else turn.get("response", "")],
             "reference": [reference],
-            "state": [f"{e['slot']}: {e['predicted'] or 'none'}, gold {e['gold'] or 'none'} ({e['kind']})" for e in errors],
+            "state": [
+                f"{e['slot']}: {e['predicted'] or 'none'}, gold {e['gold'] or 'none'} ({e['kind']})" for e in errors
+            ],
             "active": [", ".join(turn.get("active", ()))],
             "offered": [f"{domain}: {entities}" for domain, entities in turn.get("offered", {}).items()],
             "given": [f"{domain}: {', '.join(items)}" for domain, items in turn.get("given", {}).items()],
         }
-        rows += [[str(position) if key == "user" else "", key, text] for key, texts in lines.items() for text in texts if text]
+        rows += [
+            [str(position) if key == "user" else "", key, text]
+            for key, texts in lines.items()
+            for text in texts
+            if text
+        ]
         rows.append(["", "", ""])
     return [
         Table(f"{found['dialogue']}, {found['name']}", ["Domain", "Goal"], list(found["goal"].items()), notes),

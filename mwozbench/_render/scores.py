@@ -25,20 +25,27 @@ def headline(results: Sequence[Result]) -> Table:
     notes = []
     for result in results:
         coverage = result.coverage
-        left_out = sorted({d for part in ("responses", "states") for d in coverage.get(part, {}).get("excluded_dialogues", ())})
-        note = f"{result.name}: {coverage['dialogues']:,} dialogues, {coverage['turns']:,} turns, {result.layout} layout"
+        left_out = sorted(
+            {d for part in ("responses", "states") for d in coverage.get(part, {}).get("excluded_dialogues", ())}
+        )
+        note = (
+            f"{result.name}: {coverage['dialogues']:,} dialogues, {coverage['turns']:,} turns, {result.layout} layout"
+        )
         if coverage.get("states", coverage)["dialogues"] != coverage["dialogues"]:
             note += f"; {coverage['states']['dialogues']:,} dialogues for JGA"
         if left_out:
             note += f"; the protocol leaves out {', '.join(left_out)}"
         if result.audit and "stated_values" in result.audit:
-            note += f"; {result.audit['ungrounded_values']:.1f}% of {result.audit['stated_values']:,} stated values are ungrounded"
+            share, stated = result.audit["ungrounded_values"], result.audit["stated_values"]
+            note += f"; {share:.1f}% of {stated:,} stated values are ungrounded"
         notes.append(note)
     if any(result.track == "policy" for result in results):
         notes.append("On the policy track, Inform and Success use gold states.")
     notes += signatures(results)
     demo = results[0]._parts["data"].startswith("demo")
-    title = "Demo corpus (invented, not MultiWOZ)" if demo else f"MultiWOZ {results[0]._parts['data'].replace('/', ', ')}"
+    title = (
+        "Demo corpus (invented, not MultiWOZ)" if demo else f"MultiWOZ {results[0]._parts['data'].replace('/', ', ')}"
+    )
     return Table(title, ["System", "Track", *(_COLUMNS[metric] for metric in shown)], rows, notes)
 
 

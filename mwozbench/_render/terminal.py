@@ -19,7 +19,9 @@ def print_tables(tables: Iterable[Table]) -> None:
     for position, table in enumerate(tables):
         drawn = RichTable(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
         for column, name in enumerate(table.columns):
-            drawn.add_column(Text(printable(name)), justify="right" if table.numeric(column) else "left", overflow="fold")
+            drawn.add_column(
+                Text(printable(name)), justify="right" if table.numeric(column) else "left", overflow="fold"
+            )
         for row in table.rows:
             drawn.add_row(*(Text(printable(cell)) for cell in row))
         console.print(Text("\n" * bool(position) + printable(table.title), "bold"), soft_wrap=True)
@@ -31,6 +33,13 @@ def print_tables(tables: Iterable[Table]) -> None:
 
 def print_json(value: object) -> None:
     print(json.dumps(value, indent=2))
+
+
+def show(value: object, as_json: bool, tables: Iterable[Table]) -> None:
+    if as_json:
+        print_json(value)
+    else:
+        print_tables(tables)
 
 
 def tell(message: str) -> None:

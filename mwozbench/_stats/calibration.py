@@ -40,7 +40,9 @@ def calibrate(
         population = _Population(metric, tallies, results[0]._tallies.bleu)
         for sd in SEED_SDS:
             generator = np.random.default_rng([seed, list(HEADLINE).index(metric), sd])
-            records += [{"metric": metric, "seed_sd": sd} | found for found in population.measure(sd, repeats, generator)]
+            records += [
+                {"metric": metric, "seed_sd": sd} | found for found in population.measure(sd, repeats, generator)
+            ]
             advance()
     return records
 
@@ -72,7 +74,9 @@ class _Population:
                 system, equal, better = simulated[:, :, :count]
                 low, high = two_source(better, system).interval
                 covered = (low <= truths[2] - truths[0]) & (truths[2] - truths[0] <= high)
-                found.append([two_source(system, equal).p < ALPHA, welch(system.mean(-1), equal.mean(-1)).p < ALPHA, covered])
+                found.append(
+                    [two_source(system, equal).p < ALPHA, welch(system.mean(-1), equal.mean(-1)).p < ALPHA, covered]
+                )
         keys = "false_positives", "welch_false_positives", "coverage"
         return [
             {"seeds": count, **dict(zip(keys, (100 * np.hstack(found).mean(1)).tolist(), strict=True))}

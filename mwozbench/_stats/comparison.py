@@ -100,7 +100,11 @@ def compare(
         family = [record for record in records if record["metric"] == metric]
         for record, p in zip(family, holm([record["p_uncorrected"] for record in family]), strict=True):
             better = record["a" if record["gap"] > 0 else "b"]
-            record |= {"p": p, "significant": p < ALPHA, "verdict": f"{better} is better" if p < ALPHA else "inconclusive"}
+            record |= {
+                "p": p,
+                "significant": p < ALPHA,
+                "verdict": f"{better} is better" if p < ALPHA else "inconclusive",
+            }
 
     notes = [_NOTES[test] for test in dict.fromkeys(record["test"] for record in records)]
     notes.append(
@@ -134,9 +138,14 @@ def require_alike(results: Sequence[Result], metrics: Sequence[str], names: Sequ
             if mine != theirs:
                 remedy = _REMEDIES.get(part, "Score them with the same options and data.")
                 raise MwozbenchError(f"Unlike signatures: {a} has {part}:{mine}, and {b} has {part}:{theirs}. {remedy}")
-        gaps = [{key: r.coverage[key] for key in ("turns", "missing_dialogues", "incomplete_dialogues")} for r in (first, other)]
+        gaps = [
+            {key: r.coverage[key] for key in ("turns", "missing_dialogues", "incomplete_dialogues")}
+            for r in (first, other)
+        ]
         if first._parts["missing"] == "skip" and gaps[0] != gaps[1]:
-            raise MwozbenchError(f"With --missing skip, {a} and {b} were scored on different turns. Use --missing fail.")
+            raise MwozbenchError(
+                f"With --missing skip, {a} and {b} were scored on different turns. Use --missing fail."
+            )
 
 
 def _named(systems: Mapping[str, Result | Sequence[Result]] | Sequence[Result]) -> dict[str, list[Result]]:

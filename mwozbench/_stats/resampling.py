@@ -23,7 +23,9 @@ def bootstrap_sums(matrices: Sequence[Array], draws: int, seed: int) -> list[Arr
 
 def swapped_sums(matrices: Sequence[Array], draws: int, seed: int) -> list[Array]:
     """For each matrix, the column sums of the random half of its rows that each draw hands to the other system."""
-    return _weighted_sums(matrices, draws, (seed, 1), lambda g, size, rows: g.integers(2, size=(size, rows), dtype=bool))
+    return _weighted_sums(
+        matrices, draws, (seed, 1), lambda g, size, rows: g.integers(2, size=(size, rows), dtype=bool)
+    )
 
 
 def _weighted_sums(

@@ -40,7 +40,9 @@ def pseudo_values(metric: str, tallies: Array, bleu: Bleu) -> Array:
     """Jackknife pseudo-values from [..., dialogues, columns], shifted so that their mean is exactly the score."""
     sums = tallies.sum(-2, keepdims=True)
     left_out = value(metric, sums - tallies, bleu)
-    return np.asarray(value(metric, sums, bleu) - (tallies.shape[-2] - 1) * (left_out - left_out.mean(-1, keepdims=True)))
+    return np.asarray(
+        value(metric, sums, bleu) - (tallies.shape[-2] - 1) * (left_out - left_out.mean(-1, keepdims=True))
+    )
 
 
 def two_source(first: Array, second: Array | None = None) -> Estimate:

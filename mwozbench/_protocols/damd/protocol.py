@@ -95,7 +95,9 @@ class Damd(ResponseProtocol):
         return Sources(base.state_source(predictions, states), "gold-acts")
 
     def fingerprint(self, sources: Sources) -> str:
-        return digest([self.gold.fingerprint, self.gold_states[1]]) if sources.states == "gold" else self.gold.fingerprint
+        return (
+            digest([self.gold.fingerprint, self.gold_states[1]]) if sources.states == "gold" else self.gold.fingerprint
+        )
 
     def goal_domains(self, dialogue: str) -> list[str]:
         return [goal.domain for goal in self.gold.goals[dialogue]]

@@ -8,7 +8,16 @@ from .statements import Address, Statement, amounts_of, durations_of, minutes_of
 
 TRUE, WRONG, AMONG_MANY = "true", "given with a wrong value", "given among too many values"
 
-_AT_ONCE = {"phone": 3, "postcode": 3, "address": 4, "leave": 4, "arrive": 4, "price": 2, "entrancefee": 2, "duration": 2}
+_AT_ONCE = {
+    "phone": 3,
+    "postcode": 3,
+    "address": 4,
+    "leave": 4,
+    "arrive": 4,
+    "price": 2,
+    "entrancefee": 2,
+    "duration": 2,
+}
 """How many values of a kind a response may state, however few entities it names. One for the other kinds."""
 
 
@@ -40,7 +49,9 @@ def gives_address(statement: Statement, true: list[Address]) -> bool:
 
 def could_be(stated: Address, true: list[Address]) -> bool:
     """A street without its number is incomplete, but not false."""
-    return any(street == stated[0] and (not numbers or not stated[1] or numbers & stated[1]) for street, numbers in true)
+    return any(
+        street == stated[0] and (not numbers or not stated[1] or numbers & stated[1]) for street, numbers in true
+    )
 
 
 def _stated(statement: Statement, asked: str, domain: str, slot: str) -> Collection[Any]:

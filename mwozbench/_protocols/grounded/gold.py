@@ -21,7 +21,19 @@ _READERS = {
     "entrancefee": amounts_of,
     "duration": durations_of,
 }
-_KEYED = ("postcode", "area", "pricerange", "food", "type", "stars", "parking", "internet", "day", "departure", "destination")
+_KEYED = (
+    "postcode",
+    "area",
+    "pricerange",
+    "food",
+    "type",
+    "stars",
+    "parking",
+    "internet",
+    "day",
+    "departure",
+    "destination",
+)
 
 
 class DomainGoal(NamedTuple):
@@ -62,22 +74,36 @@ def prepare_gold(corpus: Corpus) -> Gold:
             facts.setdefault((domain, row["trainID" if domain == "train" else "name"]), []).append(facts_of(row))
     lexicon = build_lexicon(database)
     finder = NameFinder(lexicon)
-    by_domain = {domain: [(e[1], row) for e, rows in facts.items() if e[0] == domain for row in rows] for domain in database}
+    by_domain = {
+        domain: [(e[1], row) for e, rows in facts.items() if e[0] == domain for row in rows] for domain in database
+    }
     travel = {row[slot] for _, row in by_domain["train"] for slot in ("day", "departure", "destination")}
 
     def goal(domain: str, given: Goal) -> DomainGoal:
-        constraints = {slot_name(s): v for s, v in (given.constraints or {}).items() if plain_value(v) not in ("", DONT_CARE)}
+        constraints = {
+            slot_name(s): v for s, v in (given.constraints or {}).items() if plain_value(v) not in ("", DONT_CARE)
+        }
         if "name" in constraints:
-            named = [name for found, name in finder.find("", ["called", *words_of(constraints["name"])])[0] if found == domain]
+            named = [
+                name
+                for found, name in finder.find("", ["called", *words_of(constraints["name"])])[0]
+                if found == domain
+            ]
             constraints["name"] = named[0] if named else constraints["name"]
         wanted = facts_of(constraints)
-        fitting = frozenset(name for name, row in by_domain[domain] if fits(row, wanted)) if domain in database else None
-        return DomainGoal(domain, constraints, tuple(map(slot_name, given.requests)), given.booking is not None, fitting)
+        fitting = (
+            frozenset(name for name, row in by_domain[domain] if fits(row, wanted)) if domain in database else None
+        )
+        return DomainGoal(
+            domain, constraints, tuple(map(slot_name, given.requests)), given.booking is not None, fitting
+        )
 
     def turn(own: Turn, annotated: Turn) -> GoldTurn:
         words = words_of(own.user)
         run_together = "".join(words)
-        references = {d: tuple(r["reference"].lower() for r in found if "reference" in r) for d, found in annotated.booked.items()}
+        references = {
+            d: tuple(r["reference"].lower() for r in found if "reference" in r) for d, found in annotated.booked.items()
+        }
         return GoldTurn(
             tuple(finder.find(own.user, words)[0]),
             " ".join(words) if any(word in run_together for word in ("park", "wifi", "internet")) else "",

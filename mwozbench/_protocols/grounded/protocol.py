@@ -61,7 +61,9 @@ class Grounded(StandardText):
 
     def sources(self, predictions: Predictions, states: str, domains: str) -> Sources:
         if (states, domains) != ("auto", "auto"):
-            raise MwozbenchError("The grounded protocol uses neither states nor domains. Leave out --states and --domains.")
+            raise MwozbenchError(
+                "The grounded protocol uses neither states nor domains. Leave out --states and --domains."
+            )
         return Sources("unused", "unused")
 
     def fingerprint(self, sources: Sources) -> str:
@@ -89,7 +91,9 @@ class Grounded(StandardText):
             steps += seen
         stated = {"phone": "phones", "postcode": "postcodes", "address": "addresses", "reference": "codes"}
         asked = {*(slot for g in goals for slot in g.requests), *("reference" for g in goals if g.books)}
-        given = [item for item, kind in stated.items() if item not in asked and any(getattr(t.statement, kind) for t in read)]
+        given = [
+            item for item, kind in stated.items() if item not in asked and any(getattr(t.statement, kind) for t in read)
+        ]
         return Verdict(outcomes, base.count_unasked(given, asked), self._ungrounded(read, goals))
 
     def _outcome(self, goal: DomainGoal, turns: list[_Turn], referenced: int | None, steps: list[Step]) -> Outcome:
@@ -108,11 +112,15 @@ class Grounded(StandardText):
 
         # With no name from the system, it may still be serving the venue that the user named, or a fitting train.
         by_user = [name for turn in turns for found, name in turn.gold.named if found == domain]
-        entities = offered or (sorted(goal.fitting) if domain == "train" else [n for n in by_user[-1:] if n in goal.fitting])
+        entities = offered or (
+            sorted(goal.fitting) if domain == "train" else [n for n in by_user[-1:] if n in goal.fitting]
+        )
         rows = [row for name in entities for row in self.gold.facts[domain, name] if fits(row, wanted)]
         telling = _TELLING.get(domain, _VENUE_TELLING)
         served = offered or (referenced is not None and rows)
-        if not served and not any(self._given(domain, slot, rows, turns, [])[0] == TRUE for slot in (*telling, *goal.requests)):
+        if not served and not any(
+            self._given(domain, slot, rows, turns, [])[0] == TRUE for slot in (*telling, *goal.requests)
+        ):
             return Outcome(domain, base.NOTHING_OFFERED)
 
         lacking = []
@@ -131,7 +139,9 @@ class Grounded(StandardText):
             lacking.append(("reference", base.NEVER_GIVEN))
         return Outcome(domain, lacking=tuple(lacking))
 
-    def _given(self, domain: str, slot: str, rows: list[Facts], turns: list[_Turn], entities: list[str]) -> tuple[str, int | None]:
+    def _given(
+        self, domain: str, slot: str, rows: list[Facts], turns: list[_Turn], entities: list[str]
+    ) -> tuple[str, int | None]:
         """How an attribute fared, and the turn that gave it. Empty where the database does not hold it."""
         known = [row for row in rows if slot in row]
         if not known or slot == "trainid":
@@ -155,7 +165,11 @@ class Grounded(StandardText):
             rows += [row for entity in (*gold.named, *named) if entity[0] != "train" for row in self.gold.facts[entity]]
             travel |= gold.travel
             # A taxi's number is in no table, so it cannot be checked.
-            phones = statement.phones & self._known_phones if gold.taxi_booked or "taxi" in statement.words else statement.phones
+            phones = (
+                statement.phones & self._known_phones
+                if gold.taxi_booked or "taxi" in statement.words
+                else statement.phones
+            )
             grounded += [any(row.get("phone") == phone for row in rows) for phone in phones]
             grounded += [any(row.get("postcode") == code for row in rows) for code in statement.postcodes]
             grounded += [any(could_be(found, row.get("address", [])) for row in rows) for found in statement.addresses]
@@ -164,7 +178,10 @@ class Grounded(StandardText):
                 wanted = [facts_of(goal.constraints) for goal in goals if goal.domain == "train"]
                 grounded.append(
                     any(
-                        all(row[s] in travel or row[s] in said or any(w.get(s) == row[s] for w in wanted) for s in _ROUTE)
+                        all(
+                            row[s] in travel or row[s] in said or any(w.get(s) == row[s] for w in wanted)
+                            for s in _ROUTE
+                        )
                         for row in self.gold.facts.get(("train", train), ())
                     )
                 )

@@ -12,18 +12,39 @@ Address = tuple[str, frozenset[str]]
 """A street, and the house numbers before it."""
 
 _PHONE = re.compile(r"(?<![\w:.])(?:\+44[ -]?(?:\(0\))?|\(?0)?\d{3,4}\)?(?:[ -]?\d){6,8}(?![\w:])")
-_POSTCODE = re.compile(r"\b(c\.? ?b|p\.? ?e)\.? ?(\d ?\d?) ?,? ?(\d) ?([a-z])\.? ?([a-z])\b|\b[a-z]{1,2}\d\d? ?\d[a-z]{2}\b")
+_POSTCODE = re.compile(
+    r"\b(c\.? ?b|p\.? ?e)\.? ?(\d ?\d?) ?,? ?(\d) ?([a-z])\.? ?([a-z])\b|\b[a-z]{1,2}\d\d? ?\d[a-z]{2}\b"
+)
 _TRAIN_ID = re.compile(r"\btr ?-? ?(\d{4})\b", re.IGNORECASE)
 _TIME = re.compile(r"\b(\d\d?)(?: ?: ?(\d\d)|(?= ?[ap]\.?m\b))(?: ?([ap])\.?m\b)?")
-_AMOUNT = re.compile(r"[£$] ?(\d{1,6}(?:\.\d\d?)?)|\b(\d{1,6}(?:\.\d\d?)?)(?= ?(?:pounds?|gbp|british|quid)\b)|\b(\d{1,6}\.\d\d?)\b")
+_AMOUNT = re.compile(
+    r"[£$] ?(\d{1,6}(?:\.\d\d?)?)|\b(\d{1,6}(?:\.\d\d?)?)(?= ?(?:pounds?|gbp|british|quid)\b)|\b(\d{1,6}\.\d\d?)\b"
+)
 _DURATION = re.compile(r"\b(\d{1,2}|an) (?:hours?|hrs?)\b(?: (?:and |, )?(\d{1,2}) min)?|\b(\d{1,4}) ?min")
-_FREE = re.compile(r"(?<!feel )\bfree\b(?! (?:wi|internet|parking|school))|\b(?:no|not \w+ (?:an?|any)) (?:entr\w+ |admission )?(?:fee|charge|cost)")
-_STARS = re.compile(r"\b(\d) (?:stars?|out of)\b|\b(?:rating|stars?|rated)(?: \w+){0,5}? (?:is |of |at )?(?:a )?(\d)\b(?! (?:star|people|night))")
+_FREE = re.compile(
+    r"(?<!feel )\bfree\b(?! (?:wi|internet|parking|school))"
+    r"|\b(?:no|not \w+ (?:an?|any)) (?:entr\w+ |admission )?(?:fee|charge|cost)"
+)
+_STARS = re.compile(
+    r"\b(\d) (?:stars?|out of)\b"
+    r"|\b(?:rating|stars?|rated)(?: \w+){0,5}? (?:is |of |at )?(?:a )?(\d)\b(?! (?:star|people|night))"
+)
 _CODE = re.compile(r"\b(?=[a-z]*\d)(?=\d*[a-z])[a-z\d]{6,12}\b|(?<=\bis )(?-i:[A-Z]{8})\b", re.IGNORECASE)
 _NOT_A_CODE = re.compile(r"tr\d{4}|[a-z]{1,2}\d{2,3}[a-z]{2}|\d+(?:[ap]m|gbp|pounds?|min\w*|stars?|people|nights?)")
 
 _STREET_WORDS = frozenset({"road", "st", "lane", "avenue"})
-_PLACE_WORDS = _STREET_WORDS | {"way", "place", "parade", "passage", "square", "hill", "park", "causeway", "yard", "terrace"}
+_PLACE_WORDS = _STREET_WORDS | {
+    "way",
+    "place",
+    "parade",
+    "passage",
+    "square",
+    "hill",
+    "park",
+    "causeway",
+    "yard",
+    "terrace",
+}
 _AMENITIES = {"parking": re.compile(r"\bpark(?:ing)?\b"), "internet": re.compile(r"\b(?:wi ?fi|internet)\b")}
 _NEGATION = re.compile(r"\b(?:no|not|without|neither|nor|lacks?|doesnt|dont)\b")
 _SYNONYMS = {
@@ -104,7 +125,9 @@ def phones_of(text: str) -> set[str]:
 
 def amounts_of(text: str) -> set[int]:
     """In pence."""
-    return {round(100 * float("".join(found))) for found in _AMOUNT.findall(text)} | ({0} if _FREE.search(text) else set())
+    return {round(100 * float("".join(found))) for found in _AMOUNT.findall(text)} | (
+        {0} if _FREE.search(text) else set()
+    )
 
 
 def durations_of(text: str) -> set[int]:
@@ -170,7 +193,9 @@ class Statement:
         """`yes` or `no`, from a clause about it, or from a plain answer if the user has just `asked` about it."""
         about = _AMENITIES[slot]
         sentences = re.findall(r"[^.?!;]+[.?!;]?", self.spelled_unnamed)
-        clauses = [c for s in sentences if not s.endswith("?") for c in re.split(r"\b(?:but|however|although|though)\b|,", s)]
+        clauses = [
+            c for s in sentences if not s.endswith("?") for c in re.split(r"\b(?:but|however|although|though)\b|,", s)
+        ]
         found = {"no" if _NEGATION.search(clause) else "yes" for clause in clauses if about.search(clause)}
         if not found and about.search(asked) and sentences and not sentences[0].endswith("?"):
             if _NEGATION.search(sentences[0]):

@@ -46,7 +46,9 @@ def _goal(domain: str, goal: Goal, database: Database) -> DomainGoal:
     if goal.booking is not None:
         required.add("reference")
     checked = domain in DATABASE_DOMAINS and "name" not in constraints
-    return DomainGoal(domain, constraints, frozenset(required), database.query(domain, constraints) if checked else None)
+    return DomainGoal(
+        domain, constraints, frozenset(required), database.query(domain, constraints) if checked else None
+    )
 
 
 def prepare_states(corpus: Corpus) -> GoldStates:

@@ -85,7 +85,9 @@ class StrictStates(StateProtocol):
 
 def _tracked(state: State) -> State:
     cut = {
-        domain: {slot: value.lower() for slot, value in slots.items() if slot in TRACKED[domain] and spelling(slot, value)}
+        domain: {
+            slot: value.lower() for slot, value in slots.items() if slot in TRACKED[domain] and spelling(slot, value)
+        }
         for domain, slots in state.items()
         if domain in TRACKED
     }

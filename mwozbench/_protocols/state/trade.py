@@ -23,7 +23,9 @@ class TradeStates(StateProtocol):
     def prepare(self) -> GoldLabels:
         dialogues = self.corpus.labelled()
         turns = {
-            name: [frozenset((f"{d}-{slot_name(slot)}", value) for d, slot, value in turn_labels(t)) for t in found.turns]
+            name: [
+                frozenset((f"{d}-{slot_name(slot)}", value) for d, slot, value in turn_labels(t)) for t in found.turns
+            ]
             for name, found in dialogues.items()
         }
         return gold_labels(turns, frozenset(name for name, dialogue in dialogues.items() if _dropped(dialogue)))

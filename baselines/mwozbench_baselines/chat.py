@@ -1,0 +1,97 @@
+"""A conversation with a trained model in the terminal."""
+
+import re
+import sys
+from contextlib import suppress
+from typing import NamedTuple
+
+from mwozbench._corpus.corpus import Store
+from mwozbench._corpus.slots import State
+from mwozbench._errors import count, some
+from mwozbench._fill import Filler
+from mwozbench._protocols.damd.text import clean
+from mwozbench._render.table import printable
+
+from .decoding import Decoded, Decoder
+from .kernels import pick_dtype
+from .prediction import machine, open_database
+from .storage import RunFolder
+
+_NEEDED_TO_BOOK = {"hotel": {"day", "people", "stay"}, "restaurant": {"day", "people", "time"}, "train": {"people"}}
+_HELP = "Ask for a restaurant, hotel, attraction, train or taxi. /new starts again; /quit or Ctrl-D ends."
+
+
+class Reply(NamedTuple):
+    state: State
+    domain: str
+    matches: list[str] | None
+    """None where the domain has no table, or nothing has been asked of it."""
+    delexicalised: str
+    text: str
+
+
+class Conversation:
+    """There is no booking system, so a booking succeeds once it has its details and something matches."""
+
+    def __init__(self, decoder: Decoder, store: Store) -> None:
+        self._decoder = decoder
+        self._filler = Filler(store.database, decoder.database.rows, "chat")
+        self._utterances: list[str] = []
+        self._turns: list[Decoded] = []
+        self._booked: State = {}
+
+    def reply(self, said: str) -> Reply:
+        self._utterances.append(clean(" ".join(re.sub(r"([.,?!])(?!\d)", r" \1 ", said).split())))
+        self._decoder.track([(self._utterances, self._turns)])
+        turn = self._turns[-1]
+        domain, slots = turn.domain, turn.state.get(turn.domain, {})
+        rows = self._filler.matches(domain, turn.state)
+        books = rows and domain in _NEEDED_TO_BOOK and _NEEDED_TO_BOOK[domain] <= slots.keys()
+        booking = "success" if books and self._booked.get(domain) != slots else "none"
+        response = ""
+        if self._decoder.settings.responds:
+            self._decoder.respond([(turn, booking, {"own": domain})])
+            response = turn.responses["own"]
+        if booking == "success" and "[value_reference]" in response:
+            self._booked[domain] = slots
+        text = self._filler.fill(response, turn.state, domain)
+        self._utterances.append(clean(text))
+        searched = slots and domain in self._decoder.database.tables
+        matches = [row.get("name") or row["trainID"] for row in rows] if searched else None
+        return Reply(turn.state, domain, matches, response, re.sub(r" ([.,?!:]|'s\b)", r"\1", text))
+
+
+def converse(folder: RunFolder, store: Store) -> None:
+    with suppress(ImportError):
+        import readline  # noqa: F401  (gives input() its editing keys)
+
+    with machine() as accelerator, suppress(EOFError, KeyboardInterrupt):
+        model = folder.load_model().to(accelerator.device)
+        decoder = Decoder(model, open_database(store), pick_dtype(model.sequences.settings.precision, model.device))
+        conversation = Conversation(decoder, store)
+        print(_HELP if decoder.settings.responds else f"This model tracks states and does not reply. {_HELP}")
+        while (said := _ask()).lower() not in ("/quit", "/exit", "quit", "exit"):
+            if said == "/new":
+                conversation = Conversation(decoder, store)
+            elif said.startswith("/"):
+                print(_HELP)
+            elif said:
+                _show(conversation.reply(said))
+    print()
+
+
+def _ask() -> str:
+    said = input("\nyou: ").strip().encode("utf-8", "replace").decode()
+    if not sys.stdin.isatty():
+        print(printable(said))
+    return said
+
+
+def _show(reply: Reply) -> None:
+    state = "; ".join(f"{d}: {', '.join(map(' '.join, slots.items()))}" for d, slots in reply.state.items())
+    lines = [f"  state     {state or 'empty'}"]
+    if reply.matches is not None:
+        lines.append(f"  database  {count(len(reply.matches), reply.domain)} {some(reply.matches, 3)}".rstrip())
+    if reply.text:
+        lines += [f"  template  {reply.delexicalised}", f"system: {reply.text}"]
+    print("\n".join(map(printable, lines)))

@@ -1,0 +1,83 @@
+"""Measure the speed of scoring, training and decoding on this machine."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+from typer import Option
+
+from .._render.table import Table, number
+from .._render.terminal import show
+from .baselines import Run, open_run
+from .options import Data, Demo, Json, Version
+
+
+def score(
+    file: Annotated[Path, typer.Argument(exists=True, dir_okay=False, help="Predictions with responses and states.")],
+    plain_text: Annotated[Path | None, Option(metavar="FILE", help="Also time the grounded protocol on this.")] = None,
+    repeats: Annotated[int, Option(min=1)] = 9,
+    version: Version = "2.1",
+    data: Data = None,
+    demo: Demo = False,
+    as_json: Json = False,
+) -> None:
+    """Time whole processes with a warm cache, beside sacreBLEU if it is installed."""
+    from .._benchmark import SACREBLEU, time_scoring
+
+    found = time_scoring(file, plain_text, {"version": version, "data": data, "demo": demo}, repeats)
+    yardstick = next((row["seconds"] for row in found if row["command"] == SACREBLEU), None)
+    rows = [
+        [r["command"], number(r["seconds"]), number(yardstick and r["seconds"] / yardstick), number(r["mebibytes"], 0)]
+        for r in found
+    ]
+    columns = ["Command", "Seconds", "Over sacreBLEU", "Peak MiB"]
+    show(found, as_json, [Table(f"Medians of {repeats} runs", columns, rows)])
+
+
+def baseline(
+    run: Run,
+    train_dialogues: Annotated[int, Option(min=1)] = 64,
+    decode_dialogues: Annotated[int, Option(min=1)] = 256,
+    data: Data = None,
+    as_json: Json = False,
+) -> None:
+    """Time a MinTL run's training and decoding against the release's way on stock transformers."""
+    folder, store = open_run(run, data)
+    from mwozbench_baselines.benchmark import throughput
+
+    found = throughput(folder, store, train_dialogues, decode_dialogues)
+    stock = found["ways"][0]
+    rows = [
+        [
+            way["way"],
+            *(f"{way[key]:.1f} ({way[key] / stock[key]:.1f}x)" for key in ("training", "decoding")),
+            number(way.get("same_output"), 1),
+        ]
+        for way in found["ways"]
+    ]
+    notes = [f"{found['training_turns']:,} turns trained and {found['decoding_turns']:,} decoded; {_hardware(found)}."]
+    show(found, as_json, [Table("Turns a second", ["Way", "Training", "Decoding", "Same output %"], rows, notes)])
+
+
+def latency(
+    runs: Annotated[list[Path], typer.Argument(metavar="RUN...", help="Folders that train-baseline wrote.")],
+    dialogues: Annotated[int, Option(min=1)] = 50,
+    data: Data = None,
+    as_json: Json = False,
+) -> None:
+    """Count the tokens generated for each state, and time each turn at batch 1."""
+    opened = [open_run(run, data) for run in runs]
+    from mwozbench_baselines import benchmark
+
+    found = [benchmark.latency(folder, store, dialogues) for folder, store in opened]
+    keys = {"state_tokens": "State tokens", "state_ms": "State, ms", "turn_ms": "Whole turn, ms"}
+    rows = [[run["run"], f"{run['turns']:,}", *(number(run[key]) for key in keys)] for run in found]
+    show(found, as_json, [Table("Means for one turn", ["Run", "Turns", *keys.values()], rows, [_hardware(found[0])])])
+
+
+def _hardware(found: dict[str, Any]) -> str:
+    return ", ".join(f"{key} {found['hardware'][key]}" for key in ("device", "threads", "precision"))
+
+
+COMMANDS: tuple[Callable[..., None], ...] = score, baseline, latency

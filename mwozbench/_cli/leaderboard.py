@@ -1,0 +1,121 @@
+"""Add to, show, build and check the leaderboards."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from typer import Option
+
+from .._errors import MwozbenchError, count
+from .._render import terminal
+from .._render.table import printable
+from .._render.terminal import print_json, tell
+from .compare import seed_files
+from .options import Data, Json, PredictionsDir, emit, warn, without_collection
+
+Root = Annotated[Path, Option(metavar="DIR", help="The folder that holds the boards.")]
+SomeBoard = Annotated[str | None, typer.Argument(help="A board's name.  [default: all]")]
+_ROOT = Path("leaderboards")
+
+
+def add(
+    board: Annotated[str, typer.Argument(help="A board's name.")],
+    files: Annotated[list[str], typer.Argument(metavar="FILE...", help="One for each seed, or a folder of them.")],
+    system: Annotated[str, Option(help="The name to show.")],
+    training_data: Annotated[str, Option(help="What it was trained on.")],
+    paper: Annotated[str, Option(help="A citation or an address.")] = "none",
+    gold_input: Annotated[
+        list[str] | None, Option(help="Something gold that it saw at test time, or `none`; repeatable.")
+    ] = None,
+    url: Annotated[list[str] | None, Option(help="Each file's pinned address, to keep it out of the folder.")] = None,
+    name: Annotated[str | None, Option(help="Of the entry's file.  [default: from --system]")] = None,
+    overwrite: Annotated[bool, Option("--overwrite", help="Replace an entry of that name.")] = False,
+    root: Root = _ROOT,
+    data: Data = None,
+    as_json: Json = False,
+) -> None:
+    """Score predictions and write their entry."""
+    from .._leaderboard import update
+    from .._leaderboard.boards import find_boards
+    from .._leaderboard.locate import Locator
+    from .._leaderboard.scoring import Scorer
+    from .._render.scores import headline
+
+    (found,) = find_boards(root, board)
+    paths = [path for file in files for path in seed_files(file)[1]]
+    gold = [*update.declared_gold_inputs(paths), *(gold_input or ())]
+    if not gold:
+        raise MwozbenchError("Say what gold the system saw at test time with --gold-input, or pass --gold-input none.")
+    gold = [item for item in dict.fromkeys(gold) if item.lower() != "none"]
+    facts = {"system": system, "paper": paper, "gold_inputs": gold, "training_data": training_data}
+    entry, results = update.add(Scorer(found, data, Locator(None)), name, facts, paths, url or (), overwrite)
+    warn(results)
+    terminal.show({"file": str(entry.path), **entry.record}, as_json, [headline(results)])
+    tell(f"Wrote {entry.path}. `mwozbench leaderboard build` brings the tables up to date.")
+
+
+def show(
+    board: Annotated[str | None, typer.Argument(help="A board's name, or `reported`.  [default: all]")] = None,
+    root: Root = _ROOT,
+    as_json: Json = False,
+) -> None:
+    """Print a board from its stored files. Needs neither data nor predictions."""
+    from .._leaderboard.boards import find_boards, reported_tables
+    from .._render import leaderboard as render
+
+    if board == "reported":
+        views, tables = reported_tables(root), render.reported(root)
+        tell(render.REPORTED_NOTE)
+    else:
+        views = list(map(render.board_view, find_boards(root, board)))
+        tables = [table for view in views for table in render.board_tables(view)[: None if board else 1]]
+    terminal.show(views if board in (None, "reported") else views[0], as_json, tables)
+
+
+def build(
+    board: SomeBoard = None,
+    html: Annotated[Path | None, Option("--output", "-o", help="The page.  [default: ROOT/index.html]")] = None,
+    rescore: Annotated[bool, Option("--rescore", help="Also rewrite the entries' scores and signatures.")] = False,
+    tables_only: Annotated[bool, Option("--tables-only", help="Score nothing: keep the stored standings.")] = False,
+    root: Root = _ROOT,
+    predictions_dir: PredictionsDir = None,
+    data: Data = None,
+) -> None:
+    """Test neighbours against each other, and write the Markdown tables and one static page."""
+    from .._leaderboard import update
+    from .._leaderboard.locate import Locator
+    from .._render.leaderboard import page
+
+    if rescore and tables_only:
+        raise MwozbenchError("Pass --rescore or --tables-only, not both.")
+    if not tables_only:
+        with without_collection():
+            update.write_standings(root, board, data, Locator(predictions_dir), rescore)
+    tell(f"Wrote {count(update.write_tables(root), 'Markdown file')} in {root}")
+    emit(page(root), html or root / "index.html")
+
+
+def check(
+    board: SomeBoard = None,
+    root: Root = _ROOT,
+    predictions_dir: PredictionsDir = None,
+    data: Data = None,
+    as_json: Json = False,
+) -> None:
+    """Rescore every entry. Exits 1 if anything stored differs, or cannot be rescored."""
+    from .._leaderboard import check as checking
+    from .._leaderboard.locate import Locator
+
+    with without_collection():
+        entries, findings = checking.check(root, board, data, Locator(predictions_dir))
+    if as_json:
+        print_json({"passed": not findings, "entries": entries, "findings": [found._asdict() for found in findings]})
+    else:
+        for finding in findings:
+            print(printable(str(finding)))
+        print(f"Entries checked: {entries}. " + (f"{count(len(findings), 'problem')}." if findings else "All hold."))
+    raise typer.Exit(1 if findings else 0)
+
+
+COMMANDS: tuple[Callable[..., None], ...] = add, show, build, check

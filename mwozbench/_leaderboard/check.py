@@ -1,0 +1,92 @@
+"""Holds everything that a board stores against what the predictions give today."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from .._errors import MwozbenchError
+from .._render.leaderboard import markdown_files
+from .boards import DEFINITION, STANDINGS, Board, Entry, find_boards
+from .locate import Locator
+from .scoring import DIGITS, Scorer
+
+_TOLERANCE = 1.5 * 10**-DIGITS
+"""Stored figures are rounded, so the last digit may fall either way."""
+
+
+class Finding(NamedTuple):
+    entry: str
+    problem: str
+    metric: str = ""
+    stored: Any = None
+    new: Any = None
+
+    def __str__(self) -> str:
+        values = f": {self.metric} is stored as {self.stored}, but is {self.new}" if self.metric else ""
+        return f"{self.entry}: {self.problem}{values}"
+
+
+def check(root: Path, name: str | None, data: Path | None, locator: Locator) -> tuple[int, list[Finding]]:
+    """How many entries there are, and what is wrong."""
+    boards = find_boards(root, name)
+    entries = {board.folder: board.entries() for board in boards}
+    findings = [f for board in boards for f in _check_board(Scorer(board, data, locator), entries[board.folder])]
+    for path, text in markdown_files(root).items():
+        if (name is None or path.parent in entries) and not _holds(path, text):
+            findings.append(Finding(str(path), "stale table; run `mwozbench leaderboard build`"))
+    return sum(map(len, entries.values())), findings
+
+
+def _holds(path: Path, text: str) -> bool:
+    return path.is_file() and path.read_text("utf-8-sig", "replace") == text
+
+
+def _check_board(scorer: Scorer, entries: list[Entry]) -> Iterator[Finding]:
+    board = scorer.board
+    results = {}
+    for entry in entries:
+        yield from _inconsistencies(board, entry)
+        try:
+            found, fresh = scorer.rescore(entry)
+        except MwozbenchError as error:
+            yield Finding(str(entry), f"not rescored: {error}")
+            continue
+        results[entry.name] = found
+        differences = list(_differences(entry.record, fresh, ""))
+        changed = any(place.endswith("sha256") for place, _, _ in differences)
+        problem = "changed predictions" if changed else "edited, or the evaluator or its data drifted"
+        yield from (Finding(str(entry), problem, *difference) for difference in differences)
+    if len(results) == len(entries):
+        place = f"{board.folder.name}/{STANDINGS}"
+        try:
+            differences = list(_differences(board.standings(), scorer.standings(results), ""))
+        except MwozbenchError as error:
+            yield Finding(place, f"not recomputed: {error}")
+            return
+        yield from (Finding(place, "stale; run `mwozbench leaderboard build`", *found) for found in differences)
+
+
+def _inconsistencies(board: Board, entry: Entry) -> Iterator[Finding]:
+    """What is wrong whatever the predictions are."""
+    record = entry.record
+    if record["signature"] != (wanted := board.record.get("signature")):
+        yield Finding(str(entry), f"wrong signature for {DEFINITION}", "signature", record["signature"], wanted)
+    for scores in (record["scores"], *(run["scores"] for run in record["runs"])):
+        if {"inform", "success", "bleu", "combined"} <= set(scores):
+            parts = round((scores["inform"] + scores["success"]) / 2 + scores["bleu"], DIGITS)
+            if abs(parts - scores["combined"]) > 2 * _TOLERANCE:
+                yield Finding(str(entry), "Combined is not its parts", "combined", scores["combined"], parts)
+
+
+def _differences(stored: Any, new: Any, place: str) -> Iterator[tuple[str, Any, Any]]:
+    if isinstance(stored, dict) and isinstance(new, dict):
+        for key in stored | new:
+            yield from _differences(stored.get(key), new.get(key), f"{place}.{key}" if place else key)
+    elif isinstance(stored, list) and isinstance(new, list) and len(stored) == len(new):
+        for index, pair in enumerate(zip(stored, new, strict=True)):
+            yield from _differences(*pair, f"{place}[{index}]")
+    elif isinstance(stored, int | float) and isinstance(new, int | float):
+        if not new - _TOLERANCE <= stored <= new + _TOLERANCE:
+            yield place, stored, new
+    elif stored != new:
+        yield place, stored, new

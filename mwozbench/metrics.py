@@ -1,0 +1,82 @@
+"""The interface of `mwzeval.metrics`: code written for it needs only its import changed. See docs/python.md."""
+
+import os
+import warnings
+from dataclasses import replace
+from typing import Any
+
+from . import _evaluator
+from ._corpus.corpus import Store
+from ._errors import Lacking, MwozbenchError
+from ._predictions.reader import Source, read
+from ._protocols.standard.protocol import Standard
+from ._protocols.standard.text import LISTED
+from ._result import Result
+
+__all__ = ["Evaluator"]
+
+
+class Evaluator:
+    """Like mwzeval's, it scores the turns that it is given, of test or of dev, and takes gold states from 2.2."""
+
+    def __init__(
+        self,
+        bleu: bool,
+        success: bool,
+        richness: bool,
+        dst: bool = False,
+        *,
+        data: str | os.PathLike[str] | None = None,
+        demo: bool = False,
+    ) -> None:
+        self.bleu, self.success, self.richness, self.dst = bleu, success, richness, dst
+        self._store = Store(data, demo)
+        self._evaluators: dict[tuple[str, bool], _evaluator.Evaluator] = {}
+
+    def evaluate(self, input_data: Source) -> dict[str, Any]:
+        """`bleu`, `success`, `richness` and `dst`, each None unless it was asked for. The input is left unchanged."""
+        predictions = read(input_data)
+        if self.dst and not predictions.has_states and not predictions.problems:
+            raise MwozbenchError('dst=True needs a "state" on every turn.')
+        in_test = not self._store.corpus("2.1", "test").index.turns.keys().isdisjoint(predictions.dialogues)
+        key = "test" if in_test else "dev", self.dst or not predictions.has_states
+        if key not in self._evaluators:
+            self._evaluators[key] = self._evaluator(*key)
+        # Empty responses are scored here, rather than taken for a file of states alone.
+        responses = self.bleu or self.success or self.richness or not self.dst
+        result = self._evaluators[key]._score(replace(predictions, has_responses=responses), states=self.dst)
+        for warning in result.warnings:
+            warnings.warn(warning, stacklevel=2)
+        if self.bleu and result.scores["bleu"] is None:
+            raise MwozbenchError(" ".join(result.warnings))
+        return {
+            "bleu": {"mwz22": result.scores["bleu"]} if self.bleu else None,
+            "success": {metric: _rates(result, metric) for metric in ("inform", "success")} if self.success else None,
+            "richness": result.richness if self.richness else None,
+            "dst": _state_scores(result) if self.dst else None,
+        }
+
+    def _evaluator(self, split: str, gold_states: bool) -> _evaluator.Evaluator:
+        version = "2.1"
+        if gold_states:
+            try:
+                self._store.corpus("2.2", split).labelled()
+                version = "2.2"
+            except Lacking as lack:
+                warnings.warn(f"Gold states come from 2.1, not 2.2: {lack}", stacklevel=3)
+        evaluator = _evaluator.Evaluator(version, split, dst_protocol="fuzzy", missing="skip", **self._store.options)
+        evaluator._responses = protocol = Standard(evaluator._corpus)
+        protocol.placeholders = LISTED
+        return evaluator
+
+
+def _rates(result: Result, metric: str) -> dict[str, float]:
+    rates = {domain: found[metric] for domain, found in result.per_domain.items() if metric in found}
+    return {key: round(rate, 1) for key, rate in (rates | {"total": result.scores[metric] or 0.0}).items()}
+
+
+def _state_scores(result: Result) -> dict[str, float]:
+    """mwzeval gives precision and recall as fractions, and the other two as percentages."""
+    scores = {metric: value or 0.0 for metric, value in result.scores.items()}
+    fractions = {metric: scores[metric] / 100 for metric in ("slot_precision", "slot_recall")}
+    return {"joint_accuracy": scores["jga"], "slot_f1": scores["slot_f1"], **fractions}
