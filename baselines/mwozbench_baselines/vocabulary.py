@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from itertools import groupby
 from typing import Any
 
+from mwozbench._predictions.model import MAX_RESPONSE_CHARACTERS, MAX_VALUE_CHARACTERS
 from mwozbench._protocols.damd.database import BOOKING_OUTCOMES
 
 from .spans import LITERAL, MARKERS, NULL
@@ -62,6 +63,7 @@ class Vocabulary:
         return ids
 
     def decode(self, ids: Iterable[int]) -> str:
+        """A model can loop, so the text is cut to what a predictions file may hold."""
         parts = []
         for added, run in groupby(ids, self._added.__contains__):
             if added:
@@ -69,4 +71,4 @@ class Vocabulary:
             else:
                 text = self.tokenizer.decode(list(run), skip_special_tokens=True, clean_up_tokenization_spaces=False)
                 parts.append(re.sub(r"[.,?!](?=[.,?!]*(?:\s|$))", r" \g<0>", text))
-        return " ".join(" ".join(parts).split())
+        return " ".join(" ".join(parts).split())[: min(MAX_RESPONSE_CHARACTERS, MAX_VALUE_CHARACTERS)]

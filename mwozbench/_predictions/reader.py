@@ -169,7 +169,7 @@ class _Reader:
                 value = self._text(value, f"{domain}-{slot}")
             if len(value) > MAX_VALUE_CHARACTERS:
                 self._problem(
-                    f"{clip(f'{domain}-{slot}')} is longer than the limit of {MAX_VALUE_CHARACTERS} characters"
+                    f"{clip(f'{domain}-{slot}')} is longer than the limit of {MAX_VALUE_CHARACTERS:,} characters"
                 )
             elif (value := value.strip()) and values.setdefault(slot, value) != value:
                 self._problem(f"{clip(f'{domain}-{slot}')} is given twice, with different values; keep one")
