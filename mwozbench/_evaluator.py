@@ -100,9 +100,9 @@ class Evaluator:
         draft = _Draft(parts, self._first_warnings(predictions))
 
         tallies = Tallies({}, {}, {}, self._responses.bleu)
-        richness = audited = None
+        normalised = audited = None
         if responses:
-            richness, audited = self._score_responses(predictions, draft, tallies)
+            normalised, audited = self._score_responses(predictions, draft, tallies)
         if states:
             with draft.attempt("state metrics"):
                 self._score_states(predictions, draft, tallies)
@@ -119,11 +119,11 @@ class Evaluator:
             scores=tallies.scores(),
             coverage=next(iter(by_family.values())) | by_family,
             per_domain=tallies.per_domain(self._states.gold if tallies.states else None),
-            richness=richness,
             audit=audited,
             warnings=tuple(draft.warnings),
             _parts=parts,
             _tallies=tallies,
+            _normalised=normalised,
         )
 
     def _validate(self, predictions: Predictions) -> dict[str, Any]:
@@ -183,8 +183,8 @@ class Evaluator:
 
     def _score_responses(
         self, predictions: Predictions, draft: _Draft, tallies: Tallies
-    ) -> tuple[dict[str, float] | None, dict[str, Any] | None]:
-        """Fills in verdicts and n-gram counts; returns the richness and the audit."""
+    ) -> tuple[list[str] | None, dict[str, Any] | None]:
+        """Fills in verdicts and n-gram counts; returns the normalised responses and the audit."""
         protocol = self._responses
         sources = self._sources(predictions)
         coverage = draft.coverage["responses"] = self._cover(predictions, protocol.excluded)
@@ -216,12 +216,12 @@ class Evaluator:
             references = protocol.references
             draft.parts["references"] = references.fingerprint
             coded = {response: protocol.code(response) for response in counted}
-            for name, turns in coverage.scored.items():
-                gold = references.coded[name]
-                tallies.ngrams[name] = bleu.statistics(
-                    [(coded[turn.response] if turn else "", gold[number]) for number, turn in turns.items()]
-                )
-        return protocol.richness(responses), audited
+            pairs = {
+                name: [(coded[t.response] if t else "", references.coded[name][number]) for number, t in turns.items()]
+                for name, turns in coverage.scored.items()
+            }
+            tallies.ngrams.update(bleu.statistics(pairs))
+        return protocol.normalised(responses), audited
 
     def _sources(self, predictions: Predictions) -> Sources:
         return self._responses.sources(predictions, self._state_source, self._domains)

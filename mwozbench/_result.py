@@ -8,6 +8,7 @@ from typing import Any
 
 from ._protocols.base import GoldLabels, Verdict
 from ._protocols.bleu import Bleu
+from ._protocols.standard.richness import richness
 from ._protocols.state.metrics import STATE_METRICS, StateTally, state_scores
 
 FORMAT_VERSION = 1
@@ -82,16 +83,21 @@ class Result:
     scores: dict[str, float | None]
     coverage: dict[str, Any] = field(repr=False)
     per_domain: dict[str, dict[str, float]] = field(repr=False)
-    richness: dict[str, float] | None = field(repr=False)
     audit: dict[str, Any] | None = field(repr=False)
     warnings: tuple[str, ...] = field(repr=False)
     _parts: dict[str, str] = field(repr=False)
     _tallies: Tallies = field(repr=False, compare=False)
+    _normalised: list[str] | None = field(repr=False)
 
     @property
     def signature(self) -> str:
         """Everything but the predictions that could change these numbers."""
         return "|".join(f"{part}:{value}" for part, value in self._parts.items())
+
+    @cached_property
+    def richness(self) -> dict[str, float] | None:
+        """Lexical richness of the responses, under mwzeval's keys."""
+        return richness(self._normalised) if self._normalised else None
 
     @cached_property
     def per_dialogue(self) -> dict[str, dict[str, int]]:

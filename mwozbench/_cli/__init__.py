@@ -18,8 +18,7 @@ def _app(purpose: str) -> typer.Typer:
     )
 
 
-app = _app(f"mwozbench {__version__}: strict, fast MultiWOZ scoring. Try `mwozbench score --demo`.")
-for _command in (
+_VERBS = (
     score.score,
     files.validate,
     files.convert,
@@ -32,13 +31,23 @@ for _command in (
     baselines.predict,
     baselines.chat,
     compare.calibrate,
-):
-    app.command()(_command)
-for _name, _module in (("data", data), ("leaderboard", leaderboard), ("benchmark", benchmark)):
-    _group = _app(_module.__doc__ or "")
-    for _command in _module.COMMANDS:
-        _group.command()(_command)
-    app.add_typer(_group, name=_name)
+)
+_GROUPS = {"data": data, "leaderboard": leaderboard, "benchmark": benchmark}
+
+
+def _program(first_argument: str) -> typer.Typer:
+    """Typer builds the options of every verb that it is given, so a known verb is given alone."""
+    app = _app(f"mwozbench {__version__}: strict, fast MultiWOZ scoring. Try `mwozbench score --demo`.")
+    app.callback()(lambda: None)  # keeps a lone verb a verb
+    chosen = [verb for verb in _VERBS if verb.__name__ == first_argument]
+    for verb in chosen or _VERBS:
+        app.command()(verb)
+    for name, module in _GROUPS.items() if not chosen else ():
+        group = _app(module.__doc__ or "")
+        for verb in module.COMMANDS:
+            group.command()(verb)
+        app.add_typer(group, name=name)
+    return app
 
 
 def main() -> None:
@@ -46,7 +55,7 @@ def main() -> None:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
     try:
-        app(prog_name="mwozbench")
+        _program("".join(sys.argv[1:2]))(prog_name="mwozbench")
     except MwozbenchError as error:
         tell(f"error: {error}")
         sys.exit(2)

@@ -48,11 +48,19 @@ def suspect_content(predictions: Predictions) -> list[str]:
     """Warnings that hold under every protocol."""
     turns = [turn for turns in predictions.dialogues.values() for turn in turns if turn]
     slots: Counter[str] = Counter()
+    before, untracked = None, []
     for turn in turns:
-        for domain, values in turn.state.items():
-            known = _TRACKED.get(domain, frozenset())
-            if not known.issuperset(values):
-                slots.update(f"{domain}-{slot}" for slot in values if slot not in known)
+        if turn.state is not before:
+            before = turn.state
+            untracked = [
+                f"{domain}-{slot}"
+                for domain, values in before.items()
+                if not (known := _TRACKED.get(domain, frozenset())).issuperset(values)
+                for slot in values
+                if slot not in known
+            ]
+        if untracked:
+            slots.update(untracked)
     domains = Counter(d for turn in turns for d in turn.domains if d not in DOMAINS and d != "general")
     tokens = Counter(_SPECIAL_TOKEN.findall("\n".join(turn.response for turn in turns)))
     return [

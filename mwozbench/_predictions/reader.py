@@ -4,6 +4,7 @@ import math
 import os
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from functools import lru_cache
 from numbers import Real
 from typing import Any
 
@@ -32,6 +33,13 @@ def read(source: Source | Predictions) -> Predictions:
 
 def read_bytes(content: bytes, name: str) -> Predictions:
     return _Reader().read(parse(content, name), name)
+
+
+@lru_cache(maxsize=4096)
+def _slot_of(domain: str, key: str) -> str:
+    """Inside a domain's object, a key may repeat the domain."""
+    flat = split_slot(key)
+    return flat[1] if flat and flat[0] == domain else slot_name(key)
 
 
 class _Reader:
@@ -163,8 +171,7 @@ class _Reader:
             self._problem(f"the state has more than the limit of {MAX_SLOTS} slots")
             return values
         for key, value in slots.items():
-            flat = split_slot(str(key))
-            slot = flat[1] if flat and flat[0] == domain else slot_name(str(key))
+            slot = _slot_of(domain, str(key))
             if type(value) is not str:
                 value = self._text(value, f"{domain}-{slot}")
             if len(value) > MAX_VALUE_CHARACTERS:

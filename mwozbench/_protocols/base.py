@@ -144,7 +144,8 @@ class ResponseProtocol(ABC):
     @abstractmethod
     def warnings(self, responses: Counter[str]) -> list[str]: ...
 
-    def richness(self, responses: Sequence[str]) -> dict[str, float] | None:
+    def normalised(self, responses: Sequence[str]) -> list[str] | None:
+        """The text that richness is measured on; None if the protocol has no richness."""
         return None
 
     def code(self, response: str) -> str:

@@ -1,19 +1,21 @@
 """BLEU as ten numbers that add up over turns, and the formulas that turn their sums into a score.
 
 The numbers are the response length, the reference length, four counts of matched n-grams and four of all n-grams.
-Each token is coded as one character, so that finding an n-gram in the reference is a substring search.
+Each token is coded as one character, so that the prepared references are short strings, which load quickly.
 """
 
 import math
-from collections.abc import Iterable, Sequence
-from typing import TYPE_CHECKING, NamedTuple, Protocol
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any, NamedTuple, Protocol
+
+import numpy as np
 
 from .._files import digest
 
-if TYPE_CHECKING:
-    from .._stats.metrics import Array
+Array = np.ndarray[Any, np.dtype[np.float64]]
 
 UNSEEN = "\0"
+_CODES = 0x110000
 
 
 class References(NamedTuple):
@@ -33,49 +35,38 @@ class References(NamedTuple):
         return "".join([known(token, UNSEEN) for token in tokens])
 
 
-def statistics(pairs: Iterable[tuple[str, str]]) -> tuple[int, ...]:
-    """The ten numbers for coded (response, reference) pairs."""
-    sums = [0] * 10
-    for response, reference in pairs:
-        length = len(response)
-        sums[0] += length
-        sums[1] += len(reference)
-        for order in range(min(length, 4)):
-            sums[6 + order] += length - order
-        # An n-gram can match only where the one a token shorter did, and repeat only if that one repeated.
-        starts = [start for start, token in enumerate(response) if token in reference]
-        repeats = True
-        order = 1
-        while starts:
-            matched = len(starts)
-            if repeats:
-                grams = [response[start : start + order] for start in starts]
-                repeats = len(set(grams)) < matched
-                if repeats:
-                    matched -= _excess(grams, reference, order)
-            sums[1 + order] += matched
-            if order == 4:
-                break
-            order += 1
-            starts = [s for s in starts if s + order <= length and response[s : s + order] in reference]
-    return tuple(sums)
-
-
-def _excess(grams: list[str], reference: str, order: int) -> int:
-    """How many of the matched n-grams the reference has too few of."""
-    excess = 0
-    for gram in set(grams):
-        if (times := grams.count(gram)) > 1 and times > (available := reference.count(gram)):
-            if order > 1:  # str.count misses occurrences that overlap
-                available = sum(reference.startswith(gram, start) for start in range(len(reference)))
-            excess += max(times - available, 0)
-    return excess
+def statistics(dialogues: Mapping[str, Sequence[tuple[str, str]]]) -> dict[str, tuple[int, ...]]:
+    """Each dialogue's ten numbers, from its coded (response, reference) pairs."""
+    texts = [text for pairs in dialogues.values() for pair in pairs for text in pair]
+    turns = len(texts) // 2
+    tokens = np.frombuffer("".join(texts).encode("utf-32-le", "surrogatepass"), "<u4")
+    lengths = np.array(list(map(len, texts)))
+    text_of = np.repeat(np.arange(len(texts)), lengths)
+    ends = np.cumsum(lengths)[text_of]
+    # An n-gram's number stands for its turn and its tokens. Only those that both sides have are made longer.
+    starts, grams = np.arange(len(tokens)), text_of // 2
+    matches = []
+    for order in range(4):
+        fits = starts + order < ends[starts]
+        starts = starts[fits]
+        distinct, grams = np.unique(grams[fits] * _CODES + tokens[starts + order], return_inverse=True)
+        turn_of_gram = np.empty(len(distinct), np.int64)
+        turn_of_gram[grams] = text_of[starts] // 2
+        by_side = np.bincount(2 * grams + text_of[starts] % 2, minlength=2 * len(distinct))
+        shared = np.minimum(by_side[::2], by_side[1::2])
+        matches.append(np.bincount(turn_of_gram, shared, turns).astype(np.int64))
+        alive = shared[grams] > 0
+        starts, grams = starts[alive], grams[alive]
+    totals = [np.maximum(lengths[::2] - order, 0) for order in range(4)]
+    by_turn = np.stack([lengths[::2], lengths[1::2], *matches, *totals], axis=1)
+    firsts = np.cumsum([0, *map(len, dialogues.values())])[:-1]
+    return dict(zip(dialogues, map(tuple, np.add.reduceat(by_turn, firsts).tolist()), strict=True))
 
 
 class Bleu(Protocol):
     def score(self, sums: Sequence[float]) -> float: ...
 
-    def scores(self, sums: "Array") -> "Array":
+    def scores(self, sums: Array) -> Array:
         """`score` along the last axis, for resampling."""
 
 
@@ -92,9 +83,7 @@ class SacreBleu:
             logs += math.log((hits or stand_in) / total)
         return 100 * math.exp(logs / 4 + min(0, 1 - reference / length))
 
-    def scores(self, sums: "Array") -> "Array":
-        import numpy as np
-
+    def scores(self, sums: Array) -> Array:
         matched, totals = sums[..., 2:6], sums[..., 6:10]
         defined = (matched[..., 0] > 0) & (totals[..., 3] > 0)
         if not matched.all():
@@ -111,16 +100,12 @@ class DamdBleu:
         logs = sum(math.log(hits / (total + 1e-7) + 1e-7) for hits, total in zip(sums[2:6], sums[6:10], strict=True))
         return 100 * math.exp(logs / 4 + min(0, 1 - sums[1] / sums[0]))
 
-    def scores(self, sums: "Array") -> "Array":
-        import numpy as np
-
+    def scores(self, sums: Array) -> Array:
         precisions = sums[..., 2:6] / (sums[..., 6:10] + 1e-7) + 1e-7
         return np.where(sums[..., 0] > 0, _geometric_mean_with_penalty(precisions, sums), 0.0)
 
 
-def _geometric_mean_with_penalty(precisions: "Array", sums: "Array") -> "Array":
-    import numpy as np
-
+def _geometric_mean_with_penalty(precisions: Array, sums: Array) -> Array:
     penalty = np.exp(np.minimum(0, 1 - sums[..., 1] / np.maximum(sums[..., 0], 1e-9)))
     product = precisions[..., 0] * precisions[..., 1] * precisions[..., 2] * precisions[..., 3]
     scores: Array = 100 * penalty * np.sqrt(np.sqrt(product))

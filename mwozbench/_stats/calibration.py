@@ -12,10 +12,10 @@ from typing import Any
 import numpy as np
 
 from .._errors import MwozbenchError
-from .._protocols.bleu import Bleu
+from .._protocols.bleu import Array, Bleu
 from .._result import HEADLINE, Result
 from .comparison import ALPHA, require_alike
-from .metrics import Array, dialogues_of, matrix, metrics_of, value
+from .metrics import dialogues_of, matrix, metrics_of, value
 from .seeds import pseudo_values, two_source, welch
 
 SEED_COUNTS = (2, 3, 5)

@@ -10,11 +10,12 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from .._errors import MwozbenchError
+from .._protocols.bleu import Array
 from .._render import comparison as render
 from .._render.table import markdown
 from .._result import DEPENDS_ON, HEADLINE, Result
 from .intervals import middle_95
-from .metrics import Array, dialogues_of, matrix, metrics_of, value
+from .metrics import dialogues_of, matrix, metrics_of, value
 from .resampling import bootstrap_sums, swapped_sums
 
 FORMAT_VERSION = 1

@@ -4,8 +4,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from .._protocols.bleu import Array
 from .._result import Result
-from .metrics import Array, dialogues_of, matrix, metrics_of, value
+from .metrics import dialogues_of, matrix, metrics_of, value
 from .resampling import bootstrap_sums
 
 

@@ -3,12 +3,9 @@
 from collections.abc import Sequence
 
 import numpy as np
-from numpy.typing import NDArray
 
-from .._protocols.bleu import Bleu
+from .._protocols.bleu import Array, Bleu
 from .._result import HEADLINE, Result
-
-Array = NDArray[np.float64]
 
 EXACT, TURNS, INFORM, SUCCESS, JUDGED, NGRAMS, COLUMNS = 0, 1, 2, 3, 4, slice(5, 15), 15
 

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 import numpy as np
 
 from .._errors import MwozbenchError
-from .metrics import Array
+from .._protocols.bleu import Array
 
 MIN_DRAWS, MAX_DRAWS = 100, 1_000_000
 _DRAWS_AT_ONCE = 500

@@ -9,8 +9,8 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import stdtr, stdtrit
 
-from .._protocols.bleu import Bleu
-from .metrics import Array, value
+from .._protocols.bleu import Array, Bleu
+from .metrics import value
 
 
 class Estimate(NamedTuple):

@@ -10,6 +10,7 @@ from .values import canonical, minutes
 DONT_CARE = frozenset({"dontcare", "don't care", "dont care", "do n't care", "do not care", "not mentioned"})
 
 _NOT_COLUMNS = frozenset({"location", "openhours", "takesbookings", "introduction", "signature"})
+_RESULTS_KEPT = 20_000
 _FUZZY = {
     "restaurant": ("name", "food"),
     "hotel": ("name",),
@@ -53,10 +54,16 @@ class Database:
     def __init__(self, tables: dict[str, Table]) -> None:
         self.tables = tables
         self._matches: dict[tuple[str, str, str], frozenset[int]] = {}
+        self._results: dict[tuple[object, ...], frozenset[str]] = {}
 
     def query(self, domain: str, constraints: dict[str, str]) -> frozenset[str]:
         """The ids of the rows that meet the constraints."""
-        return frozenset(map(self.tables[domain].ids.__getitem__, self.rows(domain, constraints)))
+        key = domain, *constraints.items()
+        if key not in self._results:
+            if len(self._results) > _RESULTS_KEPT:
+                self._results.clear()
+            self._results[key] = frozenset(map(self.tables[domain].ids.__getitem__, self.rows(domain, constraints)))
+        return self._results[key]
 
     def rows(self, domain: str, constraints: dict[str, str]) -> list[int]:
         table = self.tables[domain]

@@ -17,7 +17,6 @@ from . import text
 from .database import Database
 from .domains import estimate_domains
 from .gold import DomainGoal, Gold, GoldStates, prepare_gold, prepare_states
-from .richness import richness
 
 _ITEMS = {"NAME": "name", "TRAINID": "id", "PHONE": "phone", "ADDRESS": "address", "POST": "postcode"}
 _ITEMS["REFERENCE"] = "reference"
@@ -43,8 +42,8 @@ class StandardText(ResponseProtocol):
     def code(self, response: str) -> str:
         return "".join(map(self._code_word, self.normalise(response).split()))
 
-    def richness(self, responses: Sequence[str]) -> dict[str, float]:
-        return richness(list(map(self.normalise, responses)))
+    def normalised(self, responses: Sequence[str]) -> list[str]:
+        return list(map(self.normalise, responses))
 
 
 class Standard(StandardText):
