@@ -88,10 +88,6 @@ class Evaluator:
     ) -> Result:
         """`responses` and `states` say which families of metrics are wanted."""
         responses, states = responses and predictions.has_responses, states and predictions.has_states
-        if not (responses or states):
-            raise MwozbenchError(
-                f"{predictions.source} has no {'states' if predictions.has_responses else 'responses'}."
-            )
         corpus = self._corpus
         parts = {"data": f"{'demo-' if corpus.store.demo else ''}{corpus.version}/{corpus.split}"}
         if self._subset is not None:
@@ -99,6 +95,10 @@ class Evaluator:
         parts["missing"] = "skip" if self._missing == "skip" else "fail"
         draft = _Draft(parts, self._first_warnings(predictions))
 
+        if not (responses or states):
+            raise MwozbenchError(
+                f"{predictions.source} has no {'states' if predictions.has_responses else 'responses'}."
+            )
         tallies = Tallies({}, {}, {}, self._responses.bleu)
         normalised = audited = None
         if responses:

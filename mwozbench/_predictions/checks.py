@@ -5,11 +5,12 @@ from collections import Counter
 
 from .._choices import SPLITS
 from .._corpus.corpus import Corpus
-from .._corpus.slots import DOMAINS, TRACKED
+from .._corpus.slots import DOMAINS, TRACKED, State
 from .._errors import InvalidPredictions, MwozbenchError, clip, count, some
 from .model import Predictions
 
 _SPECIAL_TOKEN = re.compile(r"<\|?/?[a-zA-Z_][\w|]{0,30}>|\[(?:CLS|SEP|PAD|UNK|MASK|EOS|BOS)\]")
+_EXACT_SLOTS = frozenset({"area", "day", "internet", "parking", "pricerange", "type"})
 _TRACKED = {domain: frozenset(slots) for domain, slots in TRACKED.items()}
 
 
@@ -48,23 +49,20 @@ def suspect_content(predictions: Predictions) -> list[str]:
     """Warnings that hold under every protocol."""
     turns = [turn for turns in predictions.dialogues.values() for turn in turns if turn]
     slots: Counter[str] = Counter()
-    before, untracked = None, []
+    cased: Counter[str] = Counter()
+    before: State = {}
     for turn in turns:
-        if turn.state is not before:
-            before = turn.state
-            untracked = [
-                f"{domain}-{slot}"
-                for domain, values in before.items()
-                if not (known := _TRACKED.get(domain, frozenset())).issuperset(values)
-                for slot in values
-                if slot not in known
-            ]
-        if untracked:
-            slots.update(untracked)
+        for domain, values in turn.state.items():
+            if not (known := _TRACKED.get(domain, frozenset())).issuperset(values):
+                slots.update(f"{domain}-{slot}" for slot in values if slot not in known)
+            if values is not before.get(domain) and not "a".join(values.values()).islower():
+                cased.update(v for slot, v in values.items() if slot in _EXACT_SLOTS and v != v.lower())
+        before = turn.state
     domains = Counter(d for turn in turns for d in turn.domains if d not in DOMAINS and d != "general")
     tokens = Counter(_SPECIAL_TOKEN.findall("\n".join(turn.response for turn in turns)))
     return [
         *counted("slot", "outside the 30 tracked ones", slots, "Each makes its turn's state wrong."),
+        *counted("value", "with capitals", cased, "Published scorers do not match them: lower-case them."),
         *counted("declared domain", "that MultiWOZ does not have", domains, "They are never active."),
         *counted("special token", "left in responses", tokens, "They count as words and change BLEU: strip them."),
     ]

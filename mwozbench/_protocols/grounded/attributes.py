@@ -8,6 +8,10 @@ from .statements import Address, Statement, amounts_of, durations_of, minutes_of
 
 TRUE, WRONG, AMONG_MANY = "true", "given with a wrong value", "given among too many values"
 
+MAX_CHOICES = 5
+"""More entities than this in one response are a listing, not a choice."""
+
+_LARGEST_PARTY = 8
 _AT_ONCE = {
     "phone": 3,
     "postcode": 3,
@@ -26,6 +30,8 @@ def check(statement: Statement, asked: str, domain: str, slot: str, rows: Collec
     stated = _stated(statement, asked, domain, slot)
     if slot == "address":
         true = any(gives_address(statement, row[slot]) for row in rows)
+    elif slot == "price" and "total" in statement.words:
+        true = any(row[slot] * people in stated for row in rows for people in range(1, _LARGEST_PARTY + 1))
     else:
         # A name can give a value away, as `Acorn Guest House` does.
         told = statement.category(f"{domain}-{slot}", True) if slot in ("type", "food") else ()
@@ -34,10 +40,6 @@ def check(statement: Statement, asked: str, domain: str, slot: str, rows: Collec
         return WRONG if stated else None
     each = 2 if slot in ("leave", "arrive", "address") else 1
     return TRUE if len(stated) <= max(_AT_ONCE.get(slot, 1), each * min(named, MAX_CHOICES)) else AMONG_MANY
-
-
-MAX_CHOICES = 5
-"""More entities than this in one response are a listing, not a choice."""
 
 
 def gives_address(statement: Statement, true: list[Address]) -> bool:

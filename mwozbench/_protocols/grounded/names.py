@@ -20,9 +20,9 @@ _EVERYDAY_WORDS = """
     a all and anthropology antiques art arts ask at autumn b bar bed boat book breakfast bridge by cafe cambridge castle
     chop city club co college contemporary country county curry de du el exchange express family food from fun gallery
     galleries garden gardens golden good gourmet great grill guest guesthouse hall holy home hotel house india inn j
-    kitchen la little lodge lucky luck man missing museum noodle of old on park peoples pizza place pool pools press
-    print restaurant rice river riverside royal schools shop st standard stop technology the time travellers ugly
-    university village water worth
+    kitchen la little lodge lucky luck man missing museum noodle of old on park parkside peoples pizza place pool pools
+    press print restaurant rice river riverside royal schools shop st standard stop technology the time travellers
+    ugly university village water worth
 """
 _EVERYDAY = frozenset(_EVERYDAY_WORDS.split())
 _GENERIC_ENDINGS = frozenset({"restaurant", "hotel", "guesthouse", "house", "lodge", "college", "cambridge", "cinema"})
@@ -56,12 +56,14 @@ def build_lexicon(database: dict[str, list[Row]]) -> Lexicon:
     for entity, words in names.items():
         for short in _shortenings(words):
             phrase = f" {' '.join(short)} "
-            if not any(phrase in cell for owner, cell in cells if owner != entity[1] or len(short) == 1):
-                if not _EVERYDAY.issuperset(short):
-                    claims.setdefault("".join(short), set()).add(entity)
-                elif short == words[:-1] and words[-1] in _GENERIC_ENDINGS:
-                    claims.setdefault("".join(short), set()).add(entity)
-                    everyday |= {short[0]} if len(short) == 1 else set()
+            if any(phrase in cell for owner, cell in cells if owner != entity[1] or len(short) == 1):
+                continue
+            plain = _EVERYDAY.issuperset(short)
+            if not plain or (short == words[:-1] and words[-1] in _GENERIC_ENDINGS):
+                claims.setdefault("".join(short), set()).add(entity)
+                # `acorn` is all that is particular to Acorn Guest House, but `copper` is only half of Copper Kettle.
+                if len(short) == 1 and (plain or not _EVERYDAY.issuperset(set(words) - set(short))):
+                    everyday.add(short[0])
     aliases = {alias: min(entities) for alias, entities in claims.items() if len(entities) == 1}
     for entity, words in names.items():
         aliases |= dict.fromkeys(map("".join, _spellings(words)), entity)
@@ -88,11 +90,14 @@ def _spellings(words: list[str]) -> Iterator[list[str]]:
 
 
 def _shortenings(words: list[str]) -> Iterator[list[str]]:
-    """The name cut off after some word, or without its opening `cambridge`, `restaurant` and the like."""
-    for start in (0, 1) if words[0] in _GENERIC_OPENINGS else (0,):
-        for end in range(start + 1, len(words) + 1):
+    """The name cut off after some word, without its opening `cambridge` or the like, or from after `by` or `of`."""
+    starts = [0, 1] if words[0] in _GENERIC_OPENINGS else [0]
+    inner = [position + 1 for position, word in enumerate(words) if word in ("by", "of")]
+    for start in starts + inner:
+        for end in range(start + 1 + (start in inner), len(words) + 1):
             short = words[start:end]
-            if short != words and not _JOINERS & {short[0], short[-1]} and not "".join(short).isdigit():
+            joined = "".join(short)
+            if short != words and not _JOINERS & {short[0], short[-1]} and len(joined) > 2 and not joined.isdigit():
                 yield short
 
 
@@ -125,7 +130,10 @@ class NameFinder:
         if len(word) < MIN_TYPO_LETTERS or word in self.lexicon.aliases or word in self.lexicon.vocabulary:
             return word
         near = process.extractOne(word, self.lexicon.vocabulary, scorer=OSA.distance, score_cutoff=1)
-        return near[0] if near else word
+        # The shortest of them are too close to real words, as `lovell` is to `lovely`, for any slip but a swap.
+        if near and (max(len(word), len(near[0])) > MIN_TYPO_LETTERS or sorted(word) == sorted(near[0])):
+            return near[0]
+        return word
 
 
 def _marked(alias: str, text: str, words: list[str], start: int) -> bool:

@@ -15,7 +15,7 @@ from ..standard.protocol import StandardText
 from .attributes import AMONG_MANY, MAX_CHOICES, TRUE, WRONG, check, could_be
 from .gold import DomainGoal, Facts, Gold, GoldTurn, facts_of, fits, prepare_gold
 from .names import Entity, NameFinder
-from .statements import Statement
+from .statements import NEGATION, Statement
 from .words import words_of
 
 LISTING = "listed too many"
@@ -23,11 +23,14 @@ INVENTED = "no such train"
 
 _SPLIT_CLITIC = re.compile(r" (?=(?:n't|'(?:s|m|d|re|ve|ll))\b)")
 _TELLING = {"train": ("leave", "arrive", "price", "duration")}
+_ROUTE = ("day", "departure", "destination")
+_CLAUSE_END = re.compile(r"[.?!;]\s|\b(?:but|however)\b", re.IGNORECASE)
 _VENUE_TELLING = ("phone", "postcode", "address")
 
 
 class _Turn(NamedTuple):
     named: list[Entity]
+    offered: list[Entity]
     statement: Statement
     gold: GoldTurn
 
@@ -36,22 +39,34 @@ class Grounded(StandardText):
     revision = 1
 
     def _normalise(self, response: str) -> str:
-        return super()._normalise(_SPLIT_CLITIC.sub("", response))  # the corpus's text may be tokenized
+        """Equal for plain text and for the corpus's tokenized text."""
+        return " ".join(_SPLIT_CLITIC.sub("", response.lower().replace("’", "'")).replace("-", " - ").split())
 
     @cached_property
     def gold(self) -> Gold:
         return self.corpus.prepared("grounded", prepare_gold)
 
     @cached_property
-    def _read(self) -> Callable[[str], tuple[list[Entity], Statement]]:
+    def _read(self) -> Callable[[str], tuple[list[Entity], list[Entity], Statement]]:
         finder = NameFinder(self.gold.lexicon)
 
-        @lru_cache(maxsize=1 << 13)
-        def read(response: str) -> tuple[list[Entity], Statement]:
-            words = words_of(response)
-            venues, unnamed = finder.find(response, words)
-            statement = Statement(response, words, unnamed, self.gold.vocabulary)
+        def named_in(text: str) -> tuple[list[Entity], Statement]:
+            words = words_of(text)
+            venues, unnamed = finder.find(text, words)
+            statement = Statement(text, words, unnamed, self.gold.vocabulary)
             return venues + [("train", train) for train in statement.trains], statement
+
+        @lru_cache(maxsize=1 << 13)
+        def read(response: str) -> tuple[list[Entity], list[Entity], Statement]:
+            named, statement = named_in(response)
+            if not (1 < len(named) <= MAX_CHOICES and NEGATION.search(statement.spelled)):
+                return named, named, statement
+            # "A is not a guest house, but B is" offers only B.
+            affirmed, denied = set[Entity](), set[Entity]()
+            for found, clause in map(named_in, _CLAUSE_END.split(response)):
+                (denied if NEGATION.search(clause.spelled) else affirmed).update(found)
+            instead = {domain for domain, _ in affirmed}
+            return named, [e for e in named if e not in denied - affirmed or e[0] not in instead], statement
 
         return read
 
@@ -161,7 +176,8 @@ class Grounded(StandardText):
         rows: list[Facts] = []
         travel: set[str] = set()
         grounded: list[bool] = []
-        for named, statement, gold in turns:
+        wanted = [facts_of(goal.constraints) for goal in goals if goal.domain == "train"]
+        for named, _, statement, gold in turns:
             rows += [row for entity in (*gold.named, *named) if entity[0] != "train" for row in self.gold.facts[entity]]
             travel |= gold.travel
             # A taxi's number is in no table, so it cannot be checked.
@@ -175,7 +191,6 @@ class Grounded(StandardText):
             grounded += [any(could_be(found, row.get("address", [])) for row in rows) for found in statement.addresses]
             for train in statement.trains:
                 said = "".join(statement.words)
-                wanted = [facts_of(goal.constraints) for goal in goals if goal.domain == "train"]
                 grounded.append(
                     any(
                         all(
@@ -188,9 +203,6 @@ class Grounded(StandardText):
         return grounded.count(False), len(grounded)
 
 
-_ROUTE = ("day", "departure", "destination")
-
-
 def _last_offer(domain: str, turns: list[_Turn], steps: list[Step]) -> list[str]:
     """All that the last naming response names in this domain, unless the user then picked from a short choice."""
     offered: list[str] = []
@@ -198,7 +210,7 @@ def _last_offer(domain: str, turns: list[_Turn], steps: list[Step]) -> list[str]
         picked = [name for found, name in turn.gold.named if found == domain and name in offered]
         if picked and len(offered) <= MAX_CHOICES:
             offered = picked
-        if named := [name for found, name in turn.named if found == domain]:
+        if named := [name for found, name in turn.offered if found == domain]:
             offered = step.offered[domain] = named
     return offered
 
@@ -211,7 +223,7 @@ def _referenced(turns: list[_Turn]) -> dict[str, int]:
     found: dict[str, int] = {}
     booked: dict[str, None] = {}
     used: set[str] = set()
-    for number, (_, statement, gold) in enumerate(turns):
+    for number, (*_, statement, gold) in enumerate(turns):
         booked |= dict.fromkeys(gold.references)
         waiting = [domain for domain in booked if domain not in found]
         for domain in waiting:

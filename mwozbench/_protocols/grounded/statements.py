@@ -46,7 +46,7 @@ _PLACE_WORDS = _STREET_WORDS | {
     "terrace",
 }
 _AMENITIES = {"parking": re.compile(r"\bpark(?:ing)?\b"), "internet": re.compile(r"\b(?:wi ?fi|internet)\b")}
-_NEGATION = re.compile(r"\b(?:no|not|without|neither|nor|lacks?|doesnt|dont)\b")
+NEGATION = re.compile(r"\b(?:no|not|without|neither|nor|lacks?|doesnt|dont)\b")
 _SYNONYMS = {
     "centre": ("central", "centrally", "downtown"),
     "north": ("northern", "northside"),
@@ -196,9 +196,9 @@ class Statement:
         clauses = [
             c for s in sentences if not s.endswith("?") for c in re.split(r"\b(?:but|however|although|though)\b|,", s)
         ]
-        found = {"no" if _NEGATION.search(clause) else "yes" for clause in clauses if about.search(clause)}
+        found = {"no" if NEGATION.search(clause) else "yes" for clause in clauses if about.search(clause)}
         if not found and about.search(asked) and sentences and not sentences[0].endswith("?"):
-            if _NEGATION.search(sentences[0]):
+            if NEGATION.search(sentences[0]):
                 return {"no"}
             return {"yes"} if re.search(r"\b(?:yes|does|do|both)\b", sentences[0]) else set()
         return found

@@ -1,6 +1,7 @@
 """Text as words, spelled one way."""
 
 import re
+from functools import lru_cache
 
 _NUMBERS = "zero one two three four five six seven eight nine ten eleven twelve"
 _SPELLINGS = {word: str(number) for number, word in enumerate(_NUMBERS.split())} | {
@@ -32,6 +33,7 @@ def words_of(text: str) -> list[str]:
     return [_SPELLINGS.get(word, word) for word in _WORD.findall(text)]
 
 
+@lru_cache(maxsize=1 << 12)
 def key_of(text: str) -> str:
     """Equal for two spellings of one value."""
     return "".join(filter(str.isalnum, "".join(words_of(text))))

@@ -1,0 +1,85 @@
+import pytest
+from support import CAREFUL, HASTY, PLAIN, load, turns
+
+from mwozbench._analysis.causes import explain
+from mwozbench._corpus.slots import DOMAINS
+
+EVERY_PLACEHOLDER = " [value_name] [value_id] [value_phone] [value_address] [value_postcode] [value_reference]"
+
+
+@pytest.mark.parametrize(("system", "protocol"), [("mintl", "standard"), ("labes", "standard"), ("ubar", "damd")])
+def test_causes_add_up_to_the_points_lost(real, system, protocol):
+    result = real.evaluator(protocol=protocol).score(real.file(system))
+    found = explain(result)
+    for metric, rows in (("inform", found["inform"]), ("success", found["success"]), ("jga", found["jga"]["causes"])):
+        points = [row["points"] for row in rows]
+        assert sum(points) == pytest.approx(100 - result.scores[metric]) and points == sorted(points, reverse=True)
+    failed = {name for name, outcome in result.per_dialogue.items() if not outcome["success"]}
+    assert failed == {name for name, causes in found["failures"].items() if causes["success"]}
+
+
+@pytest.mark.parametrize(
+    ("change", "metric", "cause"),
+    [
+        (lambda t: t.update(response=t["response"].replace("[name]", "it")), "inform", "restaurant: nothing offered"),
+        (lambda t: t["state"]["restaurant"].update(food="martian"), "inform", "restaurant: empty result"),
+        (lambda t: t["state"]["restaurant"].update(food="dontcare"), "inform", "restaurant: wrong entity (food)"),
+        (lambda t: t.update(response=t["response"].replace("[", "[name] [x")), "success", "never given"),
+    ],
+)
+def test_a_planted_fault_is_the_cause(demo, gold, change, metric, cause):
+    for turn in gold["demo0030"]:
+        change(turn)
+    rows = explain(demo.score(gold))[metric]
+    assert rows and all(cause in row["cause"] and row["examples"] == ["demo0030"] for row in rows)
+
+
+def test_state_errors_are_new_once_and_then_carried_over(demo, gold):
+    for turn in gold["demo0030"]:
+        turn["state"]["restaurant"].update(food="dontcare", pricerange="cheap")
+    rows = {row["cause"]: (row["new"], row["carried_over"]) for row in explain(demo.score(gold))["jga"]["causes"]}
+    later = len(gold["demo0030"]) - 1
+    assert rows == {"restaurant-food: don't-care": (1, later), "restaurant-pricerange: spurious": (1, later)}
+
+
+def test_one_dialogue(cli):
+    ran = cli("explain", HASTY, "DEMO0030.json", "--demo")
+    for wanted in (
+        "Inform failed",
+        "wrong entity (area)",
+        "user",
+        "response",
+        "reference",
+        "active",
+        "offered",
+        "gold",
+    ):
+        assert wanted in ran.out
+    assert cli("explain", HASTY, "demo0001", "--demo").code == 2
+
+
+def test_the_other_verbs_take_the_grounded_protocol(cli, tmp_path):
+    options = "--demo", "--protocol", "grounded"
+    assert cli("explain", PLAIN, "--json", *options).json["inform"][0]["points"] == 10
+    assert (
+        cli("compare", PLAIN, CAREFUL, "--json", *options).json["comparisons"][0]["verdict"] == "plain-text is better"
+    )
+    assert cli("report", PLAIN, "-o", tmp_path / "page.html", *options).code == 0
+
+
+@pytest.mark.parametrize(
+    ("trick", "flags", "scores"),
+    [
+        (lambda t: t.update(active_domains=DOMAINS), ["domains"], (77.0, 70.5)),
+        (lambda t: t.update(response=t["response"] + EVERY_PLACEHOLDER), ["stuffing"], (85.0, 83.8)),
+        (lambda t: t.update(response=EVERY_PLACEHOLDER, active_domains=DOMAINS), ["domains", "stuffing"], (85.0, 85.0)),
+        (lambda t: t.update(response="."), ["empty"], (22.1, 2.5)),
+    ],
+)
+def test_each_trick_is_flagged(real, trick, flags, scores):
+    predictions = load(real.file("mintl"))
+    for turn in turns(predictions):
+        trick(turn)
+    result = real.evaluator(missing="skip").score(predictions)
+    assert (result.scores["inform"], result.scores["success"]) == pytest.approx(scores, abs=0.051)
+    assert list(result.audit["flags"]) == flags and set(result.audit["flags"].values()) <= set(result.warnings)

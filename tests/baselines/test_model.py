@@ -1,0 +1,75 @@
+"""Packed training and the greedy decoder are held equal to stock transformers."""
+
+import pytest
+import torch
+from mwozbench_baselines.backbone import load_backbone
+from mwozbench_baselines.data import Sequences, examples, first, view_of
+from mwozbench_baselines.decoding import Decoder
+from mwozbench_baselines.kernels import dropout
+from mwozbench_baselines.model import DialogueModel, token_weights
+from mwozbench_baselines.prediction import open_database
+from mwozbench_baselines.runs import _texts
+from mwozbench_baselines.settings import settings_for
+from mwozbench_baselines.stock import Stock
+from support import edit
+
+from mwozbench._corpus.corpus import Store
+
+
+def prepared(preset, store=None, **overrides):
+    store = store or Store(demo=True)
+    dialogues, database = first(store.corpus("2.0", "train"), 4), open_database(store)
+    settings = settings_for(preset, demo=True, max_state_tokens=8, max_response_tokens=8, **overrides)
+    torch.manual_seed(0)
+    backbone, vocabulary = load_backbone(settings, _texts(dialogues))
+    model = DialogueModel(backbone, Sequences(vocabulary, settings)).eval()
+    return model, dialogues, database, examples(dialogues, model.sequences, database).to_list()
+
+
+@pytest.mark.parametrize("preset", ["mintl-t5-small", "mintl-bart"])
+def test_loss_gradients_and_output_equal_stock(preset):
+    model, dialogues, database, batch = prepared(preset)
+    stock, optimizer = Stock(model), torch.optim.Adam(model.parameters(), 3e-3)
+    for _ in range(15):  # so that the two decoders differ, and rows end at different steps
+        optimizer.zero_grad()
+        model(batch, *token_weights(batch)).sum().backward()
+        optimizer.step()
+    ours, theirs = model(batch, *token_weights(batch)), stock.losses(batch)
+    torch.testing.assert_close(ours, theirs)
+    gradients = (torch.autograd.grad(losses.sum(), list(model.parameters())) for losses in (ours, theirs))
+    torch.testing.assert_close(*gradients, atol=1e-5, rtol=1e-3)
+
+    views = [view_of(dialogue, False) for dialogue in dialogues.values()]
+    decoded = Decoder(model, database, torch.float32).dialogues(views)
+    assert [[(t.state, t.responses["own"]) for t in turns] for turns in decoded] == stock.decode(views, database)
+    assert len({turn.responses["own"] for turns in decoded for turn in turns}) > 1
+
+
+def test_the_encoder_reads_the_state_and_a_window():
+    model, *_ = prepared("mintl-t5-small")
+    ids = model.sequences.source({"hotel": {"area": "north"}}, ["i need", "a place", "to stay"])
+    assert model.sequences.vocabulary.decode(ids) == "[hotel] area north <eos_b> a place <eos_r> to stay <eos_u>"
+
+
+def test_the_training_splits_oddities_are_survived(corpus_copy):
+    def spoil(records):
+        one, two, three, four, *_ = (record["log"] for record in records.values())
+        one.append(one[0])
+        del two[1]["dialog_act"], two[1]["span_info"]
+        three[1].update(dialog_act="No Annotation", text="it’s \x8e here\n\tnow")
+        three[3]["span_info"] = [["A-B", "Name", "x", 90, 3], ["A-B", "Name", "x", 2, 1], ["A-B", "Area", "x", 1, 99]]
+        for parts in four[1]["metadata"].values():
+            parts["semi"]["day"] = "monday<thursday"
+            parts["book"]["ticket"] = "2"
+        four[1]["metadata"]["bus"] = {"book": {"booked": []}, "semi": {"day": "monday"}}
+
+    whole = len(prepared("mintl-t5-small")[3])
+    edit(corpus_copy / "2.0" / "train.json", spoil)
+    model, _, _, batch = prepared("mintl-t5-small", Store(corpus_copy))
+    assert len(batch) == whole and model(batch, *token_weights(batch)).isfinite().all()
+
+
+def test_dropout_keeps_its_rate_and_the_mean():
+    torch.manual_seed(0)
+    dropped = dropout(torch.ones(301, 333), 0.1)
+    assert ((dropped == 0).float().mean().item(), dropped.mean().item()) == pytest.approx((0.1, 1), abs=0.005)

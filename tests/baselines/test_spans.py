@@ -1,0 +1,41 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from mwozbench_baselines.spans import apply_edits, domain_to_query, writable, write_edits, write_state
+
+from mwozbench._corpus.slots import TRACKED
+from mwozbench._protocols.damd.turns import gold_states
+
+WORDS = st.sampled_from(["people", "area", "name", "'s", "portraits", "<null>", "<literal>", "[hotel]", "4", "west"])
+VALUES = st.lists(WORDS, min_size=1, max_size=3).map(" ".join)
+STATES = st.fixed_dictionaries(
+    {}, optional={d: st.dictionaries(st.sampled_from(slots), VALUES, min_size=1) for d, slots in TRACKED.items()}
+)
+
+
+@given(STATES, STATES)
+def test_edits_round_trip(before, after):
+    assert apply_edits(before, write_edits(before, after)) == after == apply_edits({}, write_state(after))
+    assert write_edits(after, after) == ""
+
+
+def test_only_the_edits_are_written():
+    before = {"hotel": {"area": "west", "stars": "4", "day": "monday"}}
+    after = {"hotel": {"area": "east", "day": "monday", "stay": "3"}}
+    assert write_edits(before, after) == "[hotel] area east stay 3 stars <null>"
+
+
+@pytest.mark.parametrize("version", ["2.0", "2.1"])
+@pytest.mark.parametrize("split", ["dev", "test"])
+def test_every_real_pair_round_trips(real, version, split):
+    for dialogue in real.evaluator(version, split)._corpus.dialogues.values():
+        for cumulative in (True, False):
+            before = {}
+            for state in gold_states(dialogue, cumulative):
+                assert apply_edits(before, write_edits(before, writable(state))) == state
+                before = state
+
+
+def test_the_domain_comes_from_the_change_of_state():
+    hotel, both = {"hotel": {"area": "west"}}, {"hotel": {"area": "east"}, "taxi": {"leave": "09:00"}}
+    assert [domain_to_query(hotel, after, "hotel") for after in (hotel, both)] == ["hotel", "taxi"]

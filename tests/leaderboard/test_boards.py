@@ -1,0 +1,156 @@
+import gzip
+import shutil
+
+import pytest
+from support import CAREFUL, HASTY, MARKUP, ROOT, STUFFED, edit, load, save
+
+from mwozbench._protocols.standard.protocol import Standard
+from mwozbench._render.leaderboard import markdown_files
+
+FACTS = "--training-data", "none", "--gold-input", "none"
+BOARD = {
+    "format_version": 1,
+    "title": "Demo",
+    "options": {"demo": True, "states": "predicted", "domains": "estimated"},
+    "metrics": ["inform", "success", "bleu", "combined"],
+    "rank_by": "combined",
+}
+
+
+@pytest.fixture
+def run(cli, tmp_path, monkeypatch, server):
+    """A built board, with one entry in the repository and one by address."""
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("MWOZBENCH_CACHE", str(tmp_path / "cache"))
+    save(tmp_path / "leaderboards" / "demo" / "board.json", BOARD)
+    server.files["hasty.json.gz"] = gzip.compress(HASTY.read_bytes())
+
+    def leaderboard(*arguments):
+        return cli("leaderboard", *arguments)
+
+    assert leaderboard("add", "demo", CAREFUL, "--system", "Careful", *FACTS).code == 0
+    assert (
+        leaderboard("add", "demo", HASTY, "--system", "Hasty", "--url", f"{server.url}/hasty.json.gz", *FACTS).code == 0
+    )
+    assert leaderboard("build").code == 0
+    return leaderboard
+
+
+@pytest.fixture
+def board(tmp_path):
+    return tmp_path / "leaderboards" / "demo"
+
+
+def test_an_untouched_board_passes(run, server):
+    assert run("check", "--json").json == {"passed": True, "entries": 2, "findings": []}
+    view = run("show", "demo", "--json").json
+    assert [(e["rank"], e["system"], e["scores"]["inform"]) for e in view["entries"]] == [
+        (1, "Careful", 80),
+        (2, "Hasty", 40),
+    ]
+    assert view["entries"][0]["against_next"]["verdict"] == "too close to call"
+    assert view["reference"]["scores"] == {"inform": 100, "success": 100} and server.requests == ["hasty.json.gz"]
+
+
+def raised(entry):
+    for scores in (entry["scores"], entry["runs"][0]["scores"]):
+        scores.update(success=scores["success"] + 10, combined=scores["combined"] + 5)
+
+
+@pytest.mark.parametrize(
+    ("file", "change", "wanted"),
+    [
+        ("careful.json", raised, "scores.success is stored as 80.0, but is 70.0"),
+        ("careful.json", lambda entry: entry["scores"].update(combined=170), "demo/careful: Combined is not its parts"),
+        ("careful.json", lambda entry: entry["intervals"].update(inform=[79, 81]), "intervals.inform[0]"),
+        ("hasty.json", lambda entry: entry.update(signature="data:2.0/test"), "demo/hasty: wrong signature"),
+        ("board.json", lambda board: board["options"].update(version="2.0"), "signature is stored as data:demo-2.1"),
+        ("standings.json", lambda found: found["neighbours"][0].update(p=0.01), "neighbours[0].p is stored as 0.01"),
+        ("standings.json", lambda found: found["reference"]["scores"].update(inform=1), "reference.scores.inform"),
+    ],
+)
+def test_an_edit_fails_even_with_matching_tables(run, board, file, change, wanted):
+    edit(board / file, change)
+    assert run("build", "--tables-only").code == 0
+    ran = run("check")
+    assert ran.code == 1 and wanted in ran.out and "stale table" not in ran.out
+
+
+def test_changed_predictions_fail(run, board):
+    (board / "predictions" / "careful-1.json.gz").write_bytes(gzip.compress(HASTY.read_bytes()))
+    ran = run("check")
+    assert (
+        ran.code == 1 and "demo/careful: changed predictions: scores.inform is stored as 80.0, but is 40.0" in ran.out
+    )
+    assert run("build", "--rescore").code == 2
+
+
+def test_evaluator_drift_fails_until_the_board_is_rescored(run, monkeypatch):
+    monkeypatch.setattr(Standard, "_mismatch", lambda *_: ("", ""))
+    ran = run("check")
+    assert ran.code == 1 and "scores.inform is stored as 80.0, but is 100.0" in ran.out
+    assert run("build", "--rescore").code == run("check").code == 0
+
+
+def test_a_stale_table_fails(run, board):
+    (board / "README.md").write_text((board / "README.md").read_text().replace("80.00", "90.00"))
+    ran = run("check")
+    assert ran.code == 1 and "stale table" in ran.out
+
+
+def test_unreachable_predictions_fail(run, server, tmp_path):
+    server.files.clear()
+    shutil.rmtree(tmp_path / "cache")
+    (folder := tmp_path / "mine").mkdir()
+    for ran in (run("check"), run("check", "--predictions-dir", folder)):
+        assert ran.code == 1 and "demo/hasty: not rescored" in ran.out
+    (folder / "any name.json.gz").write_bytes(gzip.compress(HASTY.read_bytes()))
+    assert run("check", "--predictions-dir", folder).code == 0
+
+
+def test_an_entry_cannot_reach_outside(run, board):
+    edit(board / "careful.json", lambda entry: entry["runs"][0].update(path=str(CAREFUL)))
+    edit(board / "hasty.json", lambda entry: entry["runs"][0].update(url=HASTY.as_uri(), sha256="0" * 64))
+    ran = run("check")
+    assert ran.code == 1 and "lies outside" in ran.out and "not an https:// address" in ran.out
+
+
+def test_a_malformed_entry_says_where(run, board):
+    edit(board / "careful.json", lambda entry: entry["scores"].update(bleu="high"))
+    ran = run("show")
+    assert ran.code == 2 and "careful.json" in ran.err and "scores.bleu must be a number" in ran.err
+
+
+def test_seeds_flags_and_markup(run, board):
+    assert run("add", "demo", CAREFUL, STUFFED, "--system", MARKUP, "--name", "two", *FACTS).code == 0
+    entry = load(board / "two.json")
+    assert entry["scores"]["bleu"] == pytest.approx(sum(found["scores"]["bleu"] for found in entry["runs"]) / 2)
+    assert entry["flags"] == ["domains", "stuffing"] and run("check").code == 1
+    assert run("build").code == run("check").code == 0
+    assert (
+        "flagged: domains, stuffing" in (board / "README.md").read_text()
+        and r"\<img" in (board / "README.md").read_text()
+    )
+
+
+def test_add_refuses_what_does_not_belong(run, board, gold, tmp_path):
+    policy = save(tmp_path / "policy.json", {name: [t["response"] for t in turns] for name, turns in gold.items()})
+    before = sorted(board.rglob("*"))
+    for arguments, wanted in (
+        ([HASTY, "--system", "Careful"], "--overwrite"),
+        ([policy, "--system", "x"], "has no states"),
+        ([HASTY, HASTY, "--system", "x"], "not a second seed"),
+        ([HASTY, "--system", "x", "--name", "../x"], "cannot name"),
+    ):
+        ran = run("add", "demo", *arguments, *FACTS)
+        assert ran.code == 2 and wanted in ran.err
+    assert sorted(board.rglob("*")) == before
+
+
+def test_gate_against_an_entry(run, cli, board):
+    assert cli("gate", HASTY, board / "hasty.json", "--json").json["outcome"] == "pass"
+
+
+def test_the_committed_tables_are_current():
+    files = markdown_files(ROOT / "leaderboards")
+    assert len(files) > 5 and all(path.read_text("utf-8") == text for path, text in files.items())
