@@ -241,6 +241,7 @@ class Evaluator:
         draft.parts["dst"] = f"{self._dst_protocol}.{protocol.revision}"
         draft.parts |= protocol.settings | {"labels": gold.fingerprint}
         tallies.states.update({name: self._state_tally(name, coverage) for name in coverage.scored})
+        tallies.written.update({**protocol.written, **gold.written})
 
     def _state_tally(self, name: str, coverage: Coverage) -> StateTally:
         protocol = self._states

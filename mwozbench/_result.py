@@ -34,6 +34,8 @@ class Tallies:
     ngrams: dict[str, tuple[int, ...]]
     states: dict[str, StateTally]
     bleu: Bleu
+    written: dict[str, str] = field(default_factory=dict)
+    """Readable forms of the values in `states`."""
 
     def scores(self) -> dict[str, float | None]:
         scores: dict[str, float | None] = dict.fromkeys([*HEADLINE, *STATE_METRICS])

@@ -29,11 +29,11 @@ def test_the_drop_in_gives_mwzevals_numbers(real, system):
 
 
 def test_the_drop_in_tracks_states_as_mwzeval_does(real):
-    """mwzeval's figures for these dialogues, given the states of 2.1."""
+    """mwzeval's figures for these dialogues, given the states of 2.1 in its own spelling."""
     predictions = dict(list(load(real.file("ubar")).items())[:60])
     with pytest.warns(UserWarning, match="Gold states come from 2.1"):
         found = Evaluator(False, False, False, True, data=real.data).evaluate(predictions)
-    wanted = {"joint_accuracy": 42.795699, "slot_f1": 85.587404, "slot_precision": 0.872069, "slot_recall": 0.84027}
+    wanted = {"joint_accuracy": 43.225806, "slot_f1": 85.870004, "slot_precision": 0.8749486, "slot_recall": 0.843044}
     assert found == {"bleu": None, "success": None, "richness": None, "dst": pytest.approx(wanted)}
 
 

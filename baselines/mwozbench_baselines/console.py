@@ -15,7 +15,7 @@ def say(message: str) -> None:
 
 
 @contextmanager
-def progress_bar(label: str, total: float, done: float = 0) -> Iterator[Callable[[float], None]]:
+def progress_bar(label: str, total: float, done: int = 0) -> Iterator[Callable[[float], None]]:
     """A bar with the time left, shown in a terminal only."""
     with Progress(console=_CONSOLE, transient=True, disable=not _CONSOLE.is_terminal, speed_estimate_period=300) as bar:
         task = bar.add_task(label, total=total, completed=done)

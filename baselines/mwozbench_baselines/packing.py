@@ -29,7 +29,7 @@ class Packing:
         return torch.cat([*rows, rows[0].new_zeros(self.spare, rows[0].shape[1])])
 
     def split(self, packed: Tensor) -> tuple[Tensor, ...]:
-        return packed.split([*self.lengths, self.spare])[:-1]
+        return torch.split(packed, [*self.lengths, self.spare])[:-1]
 
     def padded(self, packed: Tensor, heads: int) -> Tensor:
         """[tokens, features] to [rows, heads, width, features / heads]."""

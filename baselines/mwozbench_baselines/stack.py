@@ -48,7 +48,7 @@ class Stack:
         if self.t5:
             self.layers = [_t5_layer(block.layer, wrap) for block in module.block]
             self.heads, self.scale = config.num_heads, 1.0
-            rates = (config.dropout_rate,) * 3
+            rates: tuple[float, float, float] = (config.dropout_rate,) * 3
         else:
             self.layers = [_bart_layer(layer, wrap) for layer in module.layers]
             self.heads, self.scale = module.layers[0].self_attn.num_heads, module.layers[0].self_attn.scaling

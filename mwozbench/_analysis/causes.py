@@ -1,7 +1,7 @@
 """Where the points went. Causes come from the tallies that gave the score, and their points add up to what was lost."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple
 
 from .._corpus.slots import DONT_CARE, plain_value
@@ -40,13 +40,13 @@ def success_causes(verdict: Verdict) -> list[str]:
     ]
 
 
-def slot_errors(gold: Labels, predicted: Labels | None) -> list[SlotError]:
+def slot_errors(gold: Labels, predicted: Labels | None, written: Mapping[str, str]) -> list[SlotError]:
     if predicted is None:
         return [SlotError("all", "missing turn", "", "")]
     wanted, given = dict(gold - predicted), dict(predicted - gold)
     errors = []
     for slot in sorted(wanted | given):
-        pair = wanted.get(slot, ""), given.get(slot, "")
+        pair = [written.get(value, value) for value in (wanted.get(slot, ""), given.get(slot, ""))]
         kind = "missed" if slot not in given else "spurious" if slot not in wanted else "wrong value"
         errors.append(SlotError(slot, "don't-care" if DONT_CARE in map(plain_value, pair) else kind, *pair))
     return errors
@@ -58,7 +58,7 @@ def explain(result: Result) -> dict[str, Any]:
     found: dict[str, Any] = {"name": result.name, "signature": result.signature, "scores": result.scores}
     for metric, causes in (("inform", inform_causes), ("success", success_causes)):
         found[metric] = _ranked((name, causes(verdict)) for name, verdict in verdicts.items()) if verdicts else None
-    found["jga"] = _state_causes(states) if states else None
+    found["jga"] = _state_causes(states, result._tallies.written) if states else None
     found["failures"] = {
         name: {"inform": inform_causes(verdict), "success": success_causes(verdict)}
         for name, verdict in verdicts.items()
@@ -88,14 +88,14 @@ def _ranked(units: Iterable[tuple[str, list[str]]]) -> list[dict[str, Any]]:
     ]
 
 
-def _state_causes(states: dict[str, StateTally]) -> dict[str, Any]:
+def _state_causes(states: dict[str, StateTally], written: Mapping[str, str]) -> dict[str, Any]:
     turns: list[tuple[str, list[SlotError]]] = []
     new: Counter[SlotError] = Counter()
     by_turn: dict[int, list[bool]] = {}
     for name, tally in states.items():
         before: list[SlotError] = []
         for number, pair in tally.pairs.items():
-            errors = slot_errors(*pair)
+            errors = slot_errors(*pair, written)
             new.update(error for error in errors if error not in before)
             turns.append((name, errors))
             by_turn.setdefault(number, []).append(not errors)

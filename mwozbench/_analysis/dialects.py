@@ -16,8 +16,9 @@ def under_all_protocols(predictions: Predictions, name: str, options: dict[str, 
 
     def add(option: str, protocol: str, metrics: list[str], **changes: str) -> None:
         row: dict[str, Any] = {"option": option, "protocol": protocol}
+        chosen: dict[str, Any] = {**options, **changes, option: protocol}
         try:
-            result = Evaluator(**options | changes | {option: protocol})._score(
+            result = Evaluator(**chosen)._score(
                 predictions, name, responses=option == "protocol", states=option != "protocol"
             )
         except Lacking as lack:

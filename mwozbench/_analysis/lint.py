@@ -17,7 +17,7 @@ MAX_EDITS = 2
 MIN_LETTERS = 5
 """Shorter values are within two edits of too many words."""
 COMMON_WORD = 4
-"""A word that this many utterances have is taken for a real one, not a misspelling."""
+"""A word that this many utterances have, or that the database has, is taken for a real one, not a misspelling."""
 
 
 def lint(corpus: Corpus) -> dict[str, Any]:
@@ -59,11 +59,15 @@ def _misspellings(corpus: Corpus) -> Iterator[dict[str, Any]]:
     dialogues = corpus.labelled()
     texts = [text for dialogue in dialogues.values() for turn in dialogue.turns for text in (turn.user, turn.system)]
     frequency = Counter(word for text in texts for word in set(_words(text)))
+    cells = {
+        cell for rows in corpus.store.database.values() for row in rows for cell in row.values() if type(cell) is str
+    }
+    real = {word for cell in cells for word in _words(cell)}
     for name, dialogue in dialogues.items():
         for number, turn in enumerate(dialogue.turns):
             values = {value: slot for slot, value in plain_labels(turn).items() if value != DONT_CARE}
             for speaker, words in (("user", _words(turn.user)), ("system", _words(turn.system))):
-                rare = {word for word in words if frequency[word] < COMMON_WORD}
+                rare = {word for word in words if frequency[word] < COMMON_WORD and word not in real}
                 for value, slot in values.items() if rare else ():
                     wanted = _words(value)
                     letters = "".join(wanted)

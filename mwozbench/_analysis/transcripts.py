@@ -67,10 +67,11 @@ def system_transcripts(
         for number in range(evaluator._lengths[name]):
             turn = given[number] if number < len(given) else None
             step = steps[number] if number < len(steps) else Step((), {}, {})
+            errors = slot_errors(*pairs[number], tallies.written) if turn and number in pairs else []
             shown = {
                 "missing": turn is None,
                 "response": turn and turn.response,
-                "state_errors": [e._asdict() for e in slot_errors(*pairs[number])] if turn and number in pairs else [],
+                "state_errors": [error._asdict() for error in errors],
                 "active": list(step.active),
                 "offered": {
                     domain: some(found, _ENTITIES_SHOWN) or "nothing" for domain, found in step.offered.items()

@@ -81,10 +81,11 @@ def flips(asked: Result, other: Result, versions: tuple[str, str]) -> dict[str, 
     """The turns that are right under one version's labels only. Each error is named for the label that causes it."""
     if not (asked._tallies.states and other._tallies.states):
         raise MwozbenchError("--against compares JGA, so the predictions and both versions need states.")
-    turns = []
+    turns: list[dict[str, Any]] = []
+    written = other._tallies.written | asked._tallies.written
     for name in filter(other._tallies.states.__contains__, asked._tallies.states):
         for number, pair in asked._tallies.states[name].pairs.items():
-            errors = [slot_errors(*p) for p in (pair, other._tallies.states[name].pairs.get(number, pair))]
+            errors = [slot_errors(*p, written) for p in (pair, other._tallies.states[name].pairs.get(number, pair))]
             if bool(errors[0]) != bool(errors[1]):
                 found = [
                     e._asdict()

@@ -108,7 +108,7 @@ def distinct_names(paths: Sequence[str]) -> list[str]:
     from .._predictions.files import system_name
 
     parts = [(*Path(path).parent.parts, "standard input" if path == "-" else system_name(path)) for path in paths]
-    names = []
+    names: list[str] = []
     for mine in parts:
         others = [other for other in parts if other != mine]
         depth = next(n for n in range(1, len(mine) + 2) if all(other[-n:] != mine[-n:] for other in others))

@@ -91,8 +91,8 @@ def _two_versions(paths: list[str], options: dict[str, Any], against: str) -> _V
 
     if against == options["version"]:
         raise MwozbenchError(f"--against needs another version than --version, which is {against}.")
-    evaluators = Evaluator(**options), Evaluator(**options | {"version": against})
-    records = []
+    evaluators = Evaluator(**options), Evaluator(**dict(options, version=against))
+    records: list[dict[str, Any]] = []
     for path, name in zip(paths, distinct_names(paths), strict=True):
         predictions = read(path)
         asked, other = (evaluator._score(predictions, name) for evaluator in evaluators)

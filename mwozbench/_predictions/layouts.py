@@ -61,7 +61,7 @@ def describe(value: object) -> str:
 
 
 def _trade(name: str, turns: Mapping[Any, Any], problems: list[str]) -> list[Any]:
-    numbered = [(key, {"state": {}}) for key in getattr(turns, "keys_repeated", ())]
+    numbered: list[tuple[Any, Any]] = [(key, {"state": {}}) for key in getattr(turns, "keys_repeated", ())]
     for key, turn in turns.items():
         labels = turn.get("pred_bs_ptr") if isinstance(turn, Mapping) else None
         parts = [str(label).split("-", 2) for label in labels] if isinstance(labels, list) else [[]]

@@ -185,7 +185,7 @@ class _Reader:
     def _text(self, value: Any, slot: str) -> str:
         if value is None or isinstance(value, str):
             return str(value or "")
-        if isinstance(value, Real) and not isinstance(value, bool) and abs(value) < math.inf:
+        if isinstance(value, Real) and not isinstance(value, bool) and value == value and abs(value) != math.inf:
             return str(value).removesuffix(".0")
         self._problem(f"{clip(slot)} must be a string, a number or null, but is {describe(value)}")
         return ""

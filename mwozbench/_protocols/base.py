@@ -21,7 +21,7 @@ WRONG_ENTITY = "wrong entity"
 IMPOSSIBLE_GOAL = "no entity fits the goal"
 MISSING_TURNS = "missing turns"
 NEVER_GIVEN = "never given"
-GIVEN_ELSEWHERE = "given only in turns that do not count for this domain"
+GIVEN_ELSEWHERE = "given in the wrong turn"
 
 CONTACT_ITEMS = frozenset({"address", "phone", "postcode", "reference"})
 
@@ -183,6 +183,8 @@ class GoldLabels(NamedTuple):
     """By dialogue and turn: other labels that count as one of the gold ones."""
     empty_turns: dict[str, dict[str, tuple[int, ...]]]
     """For each dialogue and each domain that its gold states involve: the turns at which the domain has no slot."""
+    written: Mapping[str, str]
+    """A way of writing each value whose compared form is hard to read."""
 
 
 class StateProtocol(ABC):
@@ -192,6 +194,8 @@ class StateProtocol(ABC):
 
     def __init__(self, corpus: Corpus, corrections: bool) -> None:
         self.corpus, self.corrections = corpus, corrections
+        self.written: dict[str, str] = {}
+        """As in GoldLabels, for every value seen so far."""
 
     @property
     def settings(self) -> dict[str, str]:

@@ -91,7 +91,7 @@ def compare(
     if len(single) > 1:
         sums = bootstrap_sums([*single.values()], draws, seed), swapped_sums([*single.values()], draws, seed)
         drawn = dict(zip(single, zip(*sums, strict=True), strict=True))
-    records = [
+    records: list[dict[str, Any]] = [
         {"a": a.name, "b": b.name, "metric": metric, "gap": _mean(a, metric) - _mean(b, metric)}
         | (_resampled(a, b, metric, drawn) if a.name in drawn and b.name in drawn else _with_seeds(a, b, metric))
         for a, b, metrics in pairs

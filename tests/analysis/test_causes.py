@@ -42,6 +42,11 @@ def test_state_errors_are_new_once_and_then_carried_over(demo, gold):
     assert rows == {"restaurant-food: don't-care": (1, later), "restaurant-pricerange: spurious": (1, later)}
 
 
+def test_values_are_shown_as_they_were_written(demo, gold):
+    gold["demo0030"][0]["state"]["restaurant"]["name"] = "Jade Pavilion"
+    assert explain(demo.score(gold))["jga"]["confusions"][0]["predicted"] == "jade pavilion"
+
+
 def test_one_dialogue(cli):
     ran = cli("explain", HASTY, "DEMO0030.json", "--demo")
     for wanted in (

@@ -1,11 +1,24 @@
 from support import CAREFUL
 
+from mwozbench._corpus.slots import TRACKED
+
+# Changed test labels, from Eric et al. (2019), in the order of TRACKED.
+APPENDIX_A = {
+    "attraction": (653, 297, 238),
+    "hotel": (428, 206, 291, 176, 144, 197, 225, 62, 48, 45),
+    "restaurant": (706, 157, 203, 200, 57, 50, 52),
+    "taxi": (104, 102, 54, 32),
+    "train": (49, 64, 63, 342, 208, 55),
+}
+
 
 def test_the_2_1_corrections(real, cli):
     found = cli("data", "diff", "2.0", "2.1", "--data", real.data, "--json").json
     assert (found["changed_turns"], found["turns"]) == (3319, 7372)
     assert found["frequent"][0] == {"old": "none", "new": "dontcare", "count": found["kinds"]["none to dontcare"]}
-    assert found["slots"] == APPENDIX_A
+    assert found["slots"] == {
+        f"{d}-{slot}": n for d in TRACKED for slot, n in zip(TRACKED[d], APPENDIX_A[d], strict=True)
+    }
 
 
 def test_a_better_fitting_version_is_pointed_out(real, cli):

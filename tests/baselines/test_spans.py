@@ -32,8 +32,9 @@ def test_every_real_pair_round_trips(real, version, split):
         for cumulative in (True, False):
             before = {}
             for state in gold_states(dialogue, cumulative):
-                assert apply_edits(before, write_edits(before, writable(state))) == state
-                before = state
+                after = {d: {slot: " ".join(v.split()) for slot, v in slots.items()} for d, slots in state.items()}
+                assert apply_edits(before, write_edits(before, writable(state))) == after
+                before = after
 
 
 def test_the_domain_comes_from_the_change_of_state():

@@ -1,5 +1,6 @@
 """The gold side of the grounded protocol: goals, what users name, bookings, and each entity's true values."""
 
+from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from ..._corpus.corpus import Corpus, Task
@@ -13,7 +14,7 @@ from .words import key_of, words_of
 Facts = dict[str, Any]
 """One row's known values, by slot, each in the form in which statements are read."""
 
-_READERS = {
+_READERS: dict[str, Callable[[str], set[Any]]] = {
     "phone": phones_of,
     "leave": minutes_of,
     "arrive": minutes_of,
@@ -125,7 +126,7 @@ def facts_of(row: Row) -> Facts:
         if not isinstance(cell, str) or cell == "?":
             continue
         if slot in _READERS and (found := _READERS[slot](cell.lower())):
-            facts[slot] = min(found)  # type: ignore[type-var]
+            facts[slot] = min(found)
         elif slot in _KEYED:
             facts[slot] = key_of(cell).replace("multiplesports", "mutliplesports")  # as the table has it
         elif slot == "address":

@@ -120,7 +120,7 @@ class Grounded(StandardText):
         if wrong := [name for name in offered if name not in goal.fitting]:
             if len(offered) > MAX_CHOICES:
                 return Outcome(domain, LISTING)
-            if (rows := self.gold.facts.get((domain, wrong[0]))) is None:
+            if not (rows := self.gold.facts.get((domain, wrong[0]), [])):
                 return Outcome(domain, INVENTED)
             slot = base.first_excluding_slot(goal.constraints, lambda some: any(fits(r, facts_of(some)) for r in rows))
             return Outcome(domain, base.WRONG_ENTITY if goal.fitting else base.IMPOSSIBLE_GOAL, slot)

@@ -23,6 +23,7 @@ def gold_labels(
     turns: Mapping[str, Iterable[Labels]],
     excluded: frozenset[str] = frozenset(),
     accepted: Mapping[tuple[str, int], Mapping[tuple[str, str], tuple[str, str]]] | None = None,
+    written: Mapping[str, str] | None = None,
 ) -> GoldLabels:
     """Equal labels and equal states become one object each, which makes the prepared copy quick to load."""
     labels: dict[tuple[str, str], tuple[str, str]] = {}
@@ -33,7 +34,9 @@ def gold_labels(
     }
     alternatives = sorted((key, sorted(found.items())) for key, found in (accepted or {}).items())
     empty = {name: _empty_turns(dialogue) for name, dialogue in shared.items()}
-    return GoldLabels(shared, digest([shared, excluded, alternatives]), excluded, accepted or {}, empty)
+    return GoldLabels(
+        shared, digest([shared, excluded, alternatives]), excluded, accepted or {}, empty, dict(written or {})
+    )
 
 
 def _empty_turns(gold: Iterable[Labels]) -> dict[str, tuple[int, ...]]:

@@ -55,6 +55,8 @@ class StrictStates(StateProtocol):
         @lru_cache(maxsize=1 << 16)
         def label(domain: str, slot: str, value: str) -> tuple[str, str]:
             name, spelled = f"{domain}-{slot}", spelling(slot, value)
+            if spelled not in ("", DONT_CARE) and slot not in TIME_SLOTS:
+                self.written.setdefault(spelled, value.lower())
             return name, fixes.get((name, spelled), spelled)
 
         return label
@@ -72,7 +74,7 @@ class StrictStates(StateProtocol):
                             slot = slot_name(written)
                             found = accepted.setdefault((name, number), {})
                             found[self._label(domain, slot, other)] = self._label(domain, slot, value)
-        return gold_labels(turns, accepted=accepted)
+        return gold_labels(turns, accepted=accepted, written=self.written)
 
     def labels(self, state: State) -> Labels:
         label = self._label
