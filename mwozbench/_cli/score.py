@@ -91,7 +91,8 @@ def _two_versions(paths: list[str], options: dict[str, Any], against: str) -> _V
 
     if against == options["version"]:
         raise MwozbenchError(f"--against needs another version than --version, which is {against}.")
-    evaluators = Evaluator(**options), Evaluator(**dict(options, version=against))
+    other_options: dict[str, Any] = {**options, "version": against}
+    evaluators = Evaluator(**options), Evaluator(**other_options)
     records: list[dict[str, Any]] = []
     for path, name in zip(paths, distinct_names(paths), strict=True):
         predictions = read(path)

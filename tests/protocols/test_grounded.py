@@ -6,6 +6,7 @@ from support import CAREFUL, edit, human, load, save, turns
 
 from mwozbench import Evaluator
 from mwozbench._analysis.causes import inform_causes, success_causes
+from mwozbench._protocols.grounded.attributes import TRUE, check
 from mwozbench._protocols.grounded.statements import durations_of, minutes_of, phones_of
 
 GOAL = {"restaurant": {"info": {"food": "indian", "area": "north"}, "reqt": ["phone", "address", "pricerange"]}}
@@ -67,6 +68,20 @@ def test_filled_placeholders_are_grounded(cli, gold, tmp_path):
     result = Evaluator(protocol="grounded", demo=True).score(filled)
     assert result.scores["success"] == 100 and not any("[" in turn["response"] for turn in turns(filled))
     assert "--fill" in " ".join(Evaluator(protocol="grounded", demo=True).score(load(CAREFUL)).warnings)
+
+
+def test_every_venue_is_recognised_as_the_database_writes_it(real):
+    protocol = real.evaluator(protocol="grounded")._responses
+    missed = []
+    for domain in ("restaurant", "hotel", "attraction"):
+        for row in protocol.corpus.store.database[domain]:
+            cells = {key: row[key] for key in ("area", "food", "type", "address", "postcode", "phone") if key in row}
+            named, _, statement = protocol._read(f"One called {row['name']} is here: {', '.join(cells.values())}.")
+            rows = protocol.gold.facts[domain, row["name"]]
+            missed += [(row["name"], slot) for slot in cells if check(statement, "", domain, slot, rows, 1) != TRUE]
+            missed += [] if named[:1] == [(domain, row["name"])] else [(row["name"], named)]
+    assert missed == [("people's portraits exhibition at girton college", "type")]  # its address is a college
+    assert protocol._read("Nandos is near.")[0] == [("restaurant", "nandos")]
 
 
 def judged(real, change=str, every=1):

@@ -30,6 +30,8 @@ def check(statement: Statement, asked: str, domain: str, slot: str, rows: Collec
     stated = _stated(statement, asked, domain, slot)
     if slot == "address":
         true = any(gives_address(statement, row[slot]) for row in rows)
+    elif slot == "postcode":  # the table has a malformed one
+        true = any(row[slot] in stated or row[slot] in statement.words for row in rows)
     elif slot == "price" and "total" in statement.words:
         true = any(row[slot] * people in stated for row in rows for people in range(1, _LARGEST_PARTY + 1))
     else:

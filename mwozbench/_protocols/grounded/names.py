@@ -67,7 +67,8 @@ def build_lexicon(database: dict[str, list[Row]]) -> Lexicon:
     aliases = {alias: min(entities) for alias, entities in claims.items() if len(entities) == 1}
     for entity, words in names.items():
         aliases |= dict.fromkeys(map("".join, _spellings(words)), entity)
-        everyday |= {words[0]} if len(words) == 1 and words[0] in _EVERYDAY else set()
+        if len(words) == 1:  # a whole name, whatever longer names begin with it
+            (everyday.add if words[0] in _EVERYDAY else everyday.discard)(words[0])
     return Lexicon(
         aliases,
         frozenset(everyday),

@@ -72,7 +72,10 @@ class Vocabulary(NamedTuple):
     """What the database lets a response be read for."""
 
     categories: dict[str, dict[str, str]]
-    """By `domain-slot`: each way of writing a value, run together, to that value."""
+    """By `domain-slot`: each way of writing a value, run together, to that value.
+
+    Other slots' values lead to nothing, so that `north american` is not read as an area.
+    """
     streets: frozenset[str]
     stations: frozenset[str]
 
@@ -83,7 +86,8 @@ def build_vocabulary(database: dict[str, list[Row]]) -> Vocabulary:
         for slot in _CATEGORIES:
             values = sorted({key_of(row[slot]) for row in rows if row.get(slot, "?") != "?"})
             spellings = {spelled: v for v in values for spelled in (f"{v}s", *_SYNONYMS.get(v, ()))}
-            categories[f"{domain}-{slot}"] = spellings | {value: value for value in values}
+            others = {key_of(row[other]): "" for row in rows for other in _CATEGORIES if other in row}
+            categories[f"{domain}-{slot}"] = others | spellings | {value: value for value in values}
     stations = frozenset(" ".join(words_of(row["departure"])[-2:]) for row in database["train"])
     texts = [row["address"] for rows in database.values() for row in rows if "address" in row]
     return Vocabulary(categories, frozenset(street for text in texts for street, _ in addresses_of(text)), stations)
@@ -179,13 +183,17 @@ class Statement:
 
     def category(self, name: str, in_names_too: bool) -> set[str]:
         spellings = self._vocabulary.categories[name]
-        words = self.words if in_names_too else self.unnamed
+        text = self.spelled if in_names_too else self.spelled_unnamed
+        for street, _ in self.addresses:  # `East Road City Centre` states no area
+            text = text.replace(f"{street} city centre", "_").replace(street, "_")
+        words = text.split()
         found, start = set(), 0
         while start < len(words):
             length = next((n for n in (3, 2, 1) if "".join(words[start : start + n]) in spellings), 0)
             if length:
                 found.add(spellings["".join(words[start : start + length])])
             start += length or 1
+        found.discard("")
         # People call any lodging a hotel, and a guest house only a guest house.
         return found - {"hotel"} if "guesthouse" in found else found
 
