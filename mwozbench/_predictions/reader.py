@@ -7,6 +7,7 @@ from collections.abc import Mapping, Sequence
 from functools import lru_cache
 from numbers import Real
 from typing import Any
+from unicodedata import normalize
 
 from .._corpus.slots import DOMAINS, State, dialogue_id, slot_name, split_slot
 from .._errors import clip, count, some
@@ -121,7 +122,7 @@ class _Reader:
         response = turn.get("response")
         if isinstance(response, str):
             if len(response) <= MAX_RESPONSE_CHARACTERS:
-                return response
+                return normalize("NFC", response)
             self._problem(f"the response is longer than the limit of {MAX_RESPONSE_CHARACTERS:,} characters; cut it")
         elif "response" not in turn:
             self.lacking["response"].append(self.place)
@@ -178,7 +179,7 @@ class _Reader:
                 self._problem(
                     f"{clip(f'{domain}-{slot}')} is longer than the limit of {MAX_VALUE_CHARACTERS:,} characters"
                 )
-            elif (value := value.strip()) and values.setdefault(slot, value) != value:
+            elif (value := normalize("NFKC", value).strip()) and values.setdefault(slot, value) != value:
                 self._problem(f"{clip(f'{domain}-{slot}')} is given twice, with different values; keep one")
         return values
 

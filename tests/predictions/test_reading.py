@@ -55,6 +55,15 @@ def test_ordinary_variation_changes_nothing(demo, tmp_path, content):
     assert demo.score(tmp_path / "file").scores == demo.score(CAREFUL).scores
 
 
+def test_equivalent_unicode_is_one_text(demo):
+    def scores(word, area):
+        predictions = load(CAREFUL)
+        predictions["demo0021"][0].update(response=f"a {word} b", state={"hotel": {"pricerange": area}})
+        return demo.score(predictions).scores
+
+    assert scores("cafe\u0301s", "ｍｏｄｅｒａｔｅ") == scores("caf\u00e9s", "moderate")
+
+
 def test_standard_input(demo):
     command = [sys.executable, "-m", "mwozbench", "score", "-", "--demo", "--json"]
     assert json.loads(subprocess.check_output(command, input=TEXT.encode()))["scores"] == demo.score(CAREFUL).scores
