@@ -47,6 +47,11 @@ def dropout(x: Tensor, rate: float) -> Tensor:
 
 def attend(query: Tensor, key: Tensor, value: Tensor, bias: Tensor | None, scale: float, rate: float) -> Tensor:
     bias = None if bias is None else bias.to(query.dtype)
+    if (
+        query.is_cpu and query.shape[2] == 1 and not rate
+    ):  # for one token, this takes a third of the fused kernel's time
+        scores = (key @ query.transpose(2, 3)).transpose(2, 3) * scale
+        return (scores if bias is None else scores + bias).softmax(-1) @ value
     if not (query.is_cpu and torch.is_grad_enabled()):
         return functional.scaled_dot_product_attention(query, key, value, bias, dropout_p=rate, scale=scale)
     # With dropout or a learned bias, the CPU's fused attention falls back to fp32.
