@@ -73,15 +73,6 @@ def count_unasked(given: Collection[str], required: Collection[str]) -> tuple[in
     return len(unasked.intersection(given)), len(unasked)
 
 
-def lacking_items(
-    required: frozenset[str], provided: Collection[str], mentioned: Collection[str]
-) -> tuple[tuple[str, str], ...]:
-    """`mentioned` has the items that stand anywhere in the dialogue, credited to this domain or not."""
-    return tuple(
-        (item, GIVEN_ELSEWHERE if item in mentioned else NEVER_GIVEN) for item in sorted(required.difference(provided))
-    )
-
-
 def first_excluding_slot(constraints: dict[str, str], admits: Callable[[dict[str, str]], bool]) -> str:
     """Apply a goal's constraints one more at a time, and name the one at which the offer stops fitting."""
     so_far = {}

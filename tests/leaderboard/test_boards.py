@@ -4,7 +4,7 @@ import shutil
 import pytest
 from support import CAREFUL, HASTY, MARKUP, ROOT, STUFFED, edit, load, save
 
-from mwozbench._protocols.standard.protocol import Standard
+from mwozbench._protocols.offers import Matcher
 from mwozbench._render.leaderboard import markdown_files
 
 FACTS = "--training-data", "none", "--gold-input", "none"
@@ -86,7 +86,7 @@ def test_changed_predictions_fail(run, board):
 
 
 def test_evaluator_drift_fails_until_the_board_is_rescored(run, monkeypatch):
-    monkeypatch.setattr(Standard, "_mismatch", lambda *_: ("", ""))
+    monkeypatch.setattr(Matcher, "mismatch", lambda *_: ("", ""))
     ran = run("check")
     assert ran.code == 1 and "scores.inform is stored as 80.0, but is 100.0" in ran.out
     assert run("build", "--rescore").code == run("check").code == 0

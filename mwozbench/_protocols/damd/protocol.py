@@ -12,22 +12,15 @@ from ..._errors import MwozbenchError
 from ..._files import digest
 from ..._predictions.model import Predicted, Predictions
 from .. import base
-from ..base import Outcome, ResponseProtocol, Sources, Step, Verdict
+from ..base import ResponseProtocol, Sources, Step, Verdict
 from ..bleu import DamdBleu
 from ..leftovers import placeholder_warnings
+from ..offers import DomainGoal, Matcher
 from .database import Database, Table, build_tables
 from .text import clean_value, normalise, reread
 from .turns import annotate, gold_states, tokenized_dialogues, too_long
 
 _ITEMS = {f"[value_{item}]": item for item in ("name", "id", *base.CONTACT_ITEMS)}
-
-
-class DomainGoal(NamedTuple):
-    domain: str
-    constraints: dict[str, str]
-    required: frozenset[str]
-    fitting: frozenset[str] | None
-    """The entities that meet the constraints. None where the domain matches whatever is offered."""
 
 
 class Gold(NamedTuple):
@@ -146,28 +139,8 @@ class Damd(ResponseProtocol):
                         steps[-1].offered[domain] = sorted(offered[domain])
                 if steps is not None and given - {"name"}:
                     steps[-1].given[domain] = sorted(given - {"name"})
-        outcomes = tuple(
-            Outcome(
-                domain,
-                *self._mismatch(goal, offered.get(domain)),
-                lacking=base.lacking_items(goal.required, provided[domain], mentioned),
-            )
-            for domain, goal in goals.items()
-        )
-        return Verdict(outcomes, base.count_unasked(mentioned, [i for g in goals.values() for i in g.required]))
-
-    def _mismatch(self, goal: DomainGoal, offered: frozenset[str] | None) -> tuple[str, str]:
-        if goal.fitting is None or (offered and offered & goal.fitting):
-            return "", ""
-        if not offered and goal.domain == "train" and "id" not in goal.required:
-            return "", ""
-        if not goal.fitting:
-            return base.IMPOSSIBLE_GOAL, ""
-        if not offered:
-            return base.NOTHING_OFFERED if offered is None else base.EMPTY_RESULT, ""
-        return base.WRONG_ENTITY, base.first_excluding_slot(
-            goal.constraints, lambda constraints: bool(offered & self.database.query(goal.domain, constraints))
-        )
+        matcher = Matcher(self.database.query, fits=lambda offer, fitting: not offer.isdisjoint(fitting))
+        return matcher.verdict(goals.values(), offered, provided, mentioned)
 
 
 def _reread_all(turns: Sequence[Predicted]) -> list[State]:

@@ -6,15 +6,8 @@ from ..._corpus.corpus import Corpus
 from ..._corpus.model import Goal
 from ..._corpus.slots import DATABASE_DOMAINS, DONT_CARE, State, plain_value, slot_name
 from ..._files import digest
+from ..offers import DomainGoal
 from .database import Database, Table, build_table
-
-
-class DomainGoal(NamedTuple):
-    domain: str
-    constraints: dict[str, str]
-    required: frozenset[str]
-    fitting: frozenset[str] | None
-    """The ids that meet the constraints. None where the domain matches whatever is offered."""
 
 
 class Gold(NamedTuple):

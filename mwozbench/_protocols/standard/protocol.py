@@ -10,13 +10,14 @@ from ..._errors import MwozbenchError
 from ..._files import digest
 from ..._predictions.model import Predicted, Predictions
 from .. import base
-from ..base import Outcome, ResponseProtocol, Sources, Step, Verdict
+from ..base import ResponseProtocol, Sources, Step, Verdict
 from ..bleu import SacreBleu
 from ..leftovers import placeholder_warnings
+from ..offers import Matcher
 from . import text
 from .database import Database
 from .domains import estimate_domains
-from .gold import DomainGoal, Gold, GoldStates, prepare_gold, prepare_states
+from .gold import Gold, GoldStates, prepare_gold, prepare_states
 
 _ITEMS = {"NAME": "name", "TRAINID": "id", "PHONE": "phone", "ADDRESS": "address", "POST": "postcode"}
 _ITEMS["REFERENCE"] = "reference"
@@ -126,15 +127,8 @@ class Standard(StandardText):
                         steps[-1].offered[domain] = sorted(names.get(key, key) for key in offered[domain])
                 if steps is not None and given - {"name"}:
                     steps[-1].given[domain] = sorted(given - {"name"})
-        outcomes = tuple(
-            Outcome(
-                domain,
-                *self._mismatch(goal, offered.get(domain)),
-                lacking=base.lacking_items(goal.required, provided[domain], mentioned),
-            )
-            for domain, goal in goals.items()
-        )
-        return Verdict(outcomes, base.count_unasked(mentioned, [i for g in goals.values() for i in g.required]))
+        matcher = Matcher(self.database.query, fits=frozenset.issubset)
+        return matcher.verdict(goals.values(), offered, provided, mentioned)
 
     def _active(self, turns: Sequence[Predicted], states: list[State], sources: Sources) -> list[tuple[str, ...]]:
         if sources.domains == "declared":
@@ -142,16 +136,3 @@ class Standard(StandardText):
         if sources.domains == "placeholders":
             return [text.placeholder_domains(turn.response) for turn in turns]
         return estimate_domains(states)
-
-    def _mismatch(self, goal: DomainGoal, offered: frozenset[str] | None) -> tuple[str, str]:
-        if goal.fitting is None or (offered and offered <= goal.fitting):
-            return "", ""
-        if not offered and goal.domain == "train" and "id" not in goal.required:
-            return "", ""
-        if not goal.fitting:
-            return base.IMPOSSIBLE_GOAL, ""
-        if not offered:
-            return base.NOTHING_OFFERED if offered is None else base.EMPTY_RESULT, ""
-        return base.WRONG_ENTITY, base.first_excluding_slot(
-            goal.constraints, lambda constraints: offered <= self.database.query(goal.domain, constraints)
-        )
