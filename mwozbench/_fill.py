@@ -26,6 +26,7 @@ _STAND_INS = {
     "place": ("destination",),
     "type": ("car",),
 }
+_PARTY_SIZES = tuple(map(str, range(1, 21)))
 _TAXI = {"car": "white toyota", "phone": "07700900123"}
 """No table holds taxis. The number is from the range that Ofcom keeps for fiction."""
 
@@ -57,6 +58,8 @@ class Filler:
                 self._offered[about] = rows[0]
             row = self._tables[about][rows[named.get(about, 0) % len(rows)]] if rows else {}
             known = self._known(about, state, row) | {"choice": str(len(rows))}
+            if about == "train" and row and "total" in response.lower() and known.get("people") in _PARTY_SIZES:
+                known["price"] = f"{float(row['price'].split()[0]) * int(known['people']):.2f} pounds"
             return next((known[key] for key in (slot, *_STAND_INS.get(slot, ())) if key in known), found[0])
 
         return _SUFFIX.sub(r"\1", _PLACEHOLDER.sub(value, response))
@@ -66,13 +69,11 @@ class Filler:
             return []
         wanted, table = state.get(domain, {}), self._tables[domain]
         rows = sorted(self._query(domain, wanted))
-        if "name" in wanted and domain != "train":
-            rows.sort(key=lambda row: -fuzz.ratio(wanted["name"], table[row]["name"]))
-        elif domain == "train":  # the train closest to the time that was asked for
-            late = "arrive" in wanted and "leave" not in wanted
-            rows.sort(key=lambda row: table[row]["leaveAt"], reverse=late)
-        if (offered := self._offered.get(domain)) in rows and "name" not in wanted:
-            rows.sort(key=lambda row: row != offered)
+        if domain == "train":  # the train closest to the time that was asked for
+            rows.sort(key=lambda row: table[row]["leaveAt"], reverse="arrive" in wanted and "leave" not in wanted)
+        rows.sort(key=lambda row: row != self._offered.get(domain))
+        if name := wanted.get("name"):  # one that is like no venue's leaves the order as it is
+            rows.sort(key=lambda row: -fuzz.ratio(name, table[row].get("name", ""), score_cutoff=60))
         return rows
 
     def _known(self, domain: str, state: State, row: Row) -> dict[str, str]:

@@ -18,7 +18,7 @@ from .prediction import machine, open_database
 from .storage import RunFolder
 
 _NEEDED_TO_BOOK = {"hotel": {"day", "people", "stay"}, "restaurant": {"day", "people", "time"}, "train": {"people"}}
-_HELP = "Ask for a restaurant, hotel, attraction, train or taxi. /new starts again; /quit or Ctrl-D ends."
+_HELP = "Ask for a restaurant, hotel, attraction, train or taxi. /undo takes back a turn, /new starts again; /quit or Ctrl-D ends."
 
 
 class Reply(NamedTuple):
@@ -39,8 +39,10 @@ class Conversation:
         self._utterances: list[str] = []
         self._turns: list[Decoded] = []
         self._booked: State = {}
+        self.said: list[str] = []
 
     def reply(self, said: str) -> Reply:
+        self.said.append(said)
         self._utterances.append(clean(" ".join(re.sub(r"([.,?!])(?!\d)", r" \1 ", said).split())))
         self._decoder.track([(self._utterances, self._turns)])
         turn = self._turns[-1]
@@ -54,7 +56,8 @@ class Conversation:
             response = turn.responses["own"]
         if booking == "success" and "[value_reference]" in response:
             self._booked[domain] = slots
-        text = self._filler.fill(response, turn.state, domain)
+        text = self._filler.fill(re.sub(r"<\w+> ?", "", response), turn.state, domain)
+        text = re.sub(r"\[value_(\w+)\]", r"(unknown \1)", text)
         self._utterances.append(clean(text))
         searched = slots and domain in self._decoder.database.tables
         matches = [row.get("name") or row["trainID"] for row in rows] if searched else None
@@ -71,8 +74,10 @@ def converse(folder: RunFolder, store: Store) -> None:
         conversation = Conversation(decoder, store)
         print(_HELP if decoder.settings.responds else f"This model tracks states and does not reply. {_HELP}")
         while (said := _ask()).lower() not in ("/quit", "/exit", "quit", "exit"):
-            if said == "/new":
-                conversation = Conversation(decoder, store)
+            if said in ("/new", "/undo"):
+                kept, conversation = conversation.said[:-1] if said == "/undo" else [], Conversation(decoder, store)
+                for reply in [*map(conversation.reply, kept)][-1:]:
+                    _show(reply)
             elif said.startswith("/"):
                 print(_HELP)
             elif said:
@@ -91,7 +96,7 @@ def _show(reply: Reply) -> None:
     state = "; ".join(f"{d}: {', '.join(map(' '.join, slots.items()))}" for d, slots in reply.state.items())
     lines = [f"  state     {state or 'empty'}"]
     if reply.matches is not None:
-        lines.append(f"  database  {count(len(reply.matches), reply.domain)} {some(reply.matches, 3)}".rstrip())
+        lines.append(f"  database  {count(len(reply.matches), reply.domain)}: {some(reply.matches, 3)}".rstrip(": "))
     if reply.text:
         lines += [f"  template  {reply.delexicalised}", f"system: {reply.text}"]
     print("\n".join(map(printable, lines)))

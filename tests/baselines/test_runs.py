@@ -75,10 +75,10 @@ def test_a_trained_mintl_ignores_labels_chats_and_is_timed(overfit, cli, tmp_pat
     assert load(tmp_path / "seed-557" / "decoded-test.json") == load(tmp_path / "seed-557" / "predictions.json")
 
     log = load(FIXTURES / "corpus" / "2.0" / "train.json")["DEMO0002"]["log"]
-    monkeypatch.setattr(sys, "stdin", io.StringIO(f"\n{log[0]['text']}\n/new\n"))
+    monkeypatch.setattr(sys, "stdin", io.StringIO(f"\n{log[0]['text']}\n/undo\n{log[0]['text']}\n/new\n"))
     said = cli("chat", tmp_path, "--data", corpus_copy).out
     assert "state     attraction: type" in said and "  database  " in said
-    assert "[value_name] is worth" in said and "is worth a visit." in said and said.count("[value_name]") == 1
+    assert "[value_name] is worth" in said and "is worth a visit." in said and said.count("[value_name]") == 2
 
     sizes = "--train-dialogues", 2, "--decode-dialogues", 3, "--data", corpus_copy, "--json"
     assert cli("benchmark", "baseline", tmp_path, *sizes).json["ways"][1]["same_output"] == 100
