@@ -56,7 +56,7 @@ class Conversation:
             response = turn.responses["own"]
         if booking == "success" and "[value_reference]" in response:
             self._booked[domain] = slots
-        text = self._filler.fill(re.sub(r"<\w+> ?", "", response), turn.state, domain)
+        text = self._filler.fill(response, turn.state, domain)
         text = re.sub(r"\[value_(\w+)\]", r"(unknown \1)", text)
         self._utterances.append(clean(text))
         searched = slots and domain in self._decoder.database.tables

@@ -130,7 +130,7 @@ class Decoder:
             limit = self.settings.max_response_tokens
             written = self._greedy(self._responses, memories, prompts, vocabulary[END_RESPONSE], limit)
             for turn, served, tokens in zip(turns, names, written, strict=True):
-                turn.responses |= dict.fromkeys(served, vocabulary.decode(tokens))
+                turn.responses |= dict.fromkeys(served, vocabulary.spoken(tokens))
             advance(len(rows) * len(requests) / len(jobs))
 
     def _batches(self, lengths: list[int]) -> Iterator[list[int]]:

@@ -62,6 +62,10 @@ class Vocabulary:
             ids += self._pieces[word]
         return ids
 
+    def spoken(self, ids: Iterable[int]) -> str:
+        """A response's text, without any markup of states or turns that the model strayed into."""
+        return self.decode(token for token in ids if self._added.get(token, "[value_").startswith("[value_"))
+
     def decode(self, ids: Iterable[int]) -> str:
         """A model can loop, so the text is cut to what a predictions file may hold."""
         parts = []

@@ -49,6 +49,7 @@ def test_the_encoder_reads_the_state_and_a_window():
     model, *_ = prepared("mintl-t5-small")
     ids = model.sequences.source({"hotel": {"area": "town"}}, ["i need", "a place", "to stay"])
     assert model.sequences.vocabulary.decode(ids) == "[hotel] area town <eos_b> a place <eos_r> to stay <eos_u>"
+    assert model.sequences.vocabulary.spoken(ids) == "area town a place to stay"
 
 
 def test_the_training_splits_oddities_are_survived(corpus_copy):
