@@ -18,7 +18,10 @@ from .prediction import machine, open_database
 from .storage import RunFolder
 
 _NEEDED_TO_BOOK = {"hotel": {"day", "people", "stay"}, "restaurant": {"day", "people", "time"}, "train": {"people"}}
-_HELP = "Ask for a restaurant, hotel, attraction, train or taxi. /undo takes back a turn, /new starts again; /quit or Ctrl-D ends."
+_HELP = (
+    "Ask for a restaurant, hotel, attraction, train or taxi. "
+    "/undo takes back a turn, /new starts again, and /quit or Ctrl-D ends."
+)
 
 
 class Reply(NamedTuple):
