@@ -47,9 +47,9 @@ def test_loss_gradients_and_output_equal_stock(preset):
 
 def test_the_encoder_reads_the_state_and_a_window():
     model, *_ = prepared("mintl-t5-small")
-    ids = model.sequences.source({"hotel": {"area": "north"}}, ["i need", "a place", "to stay"])
-    assert model.sequences.vocabulary.decode(ids) == "[hotel] area north <eos_b> a place <eos_r> to stay <eos_u>"
-    assert model.sequences.vocabulary.spoken(ids) == "area north a place to stay"
+    ids = model.sequences.source({"hotel": {"area": "south"}}, ["i need", "a place", "to stay"])
+    assert model.sequences.vocabulary.decode(ids) == "[hotel] area south <eos_b> a place <eos_r> to stay <eos_u>"
+    assert model.sequences.vocabulary.spoken(ids) == "area south a place to stay"
 
 
 def test_the_training_splits_oddities_are_survived(corpus_copy):
