@@ -1,6 +1,7 @@
 """`score` and `audit`."""
 
 import json
+from collections.abc import Iterable
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
@@ -13,7 +14,7 @@ from .options import Files, Json, Output, distinct_names, emit, given_or_demo, s
 if TYPE_CHECKING:
     from .._render.table import Table
 
-_View = tuple[list[dict[str, Any]], list["Table"]]
+_View = tuple[Iterable[dict[str, Any]], list["Table"]]
 """The same content as one JSON record a file, and as tables."""
 
 
@@ -45,7 +46,8 @@ def score(
     else:
         records, tables = _scores(paths, options, details, per_dialogue, intervals)
     if as_json or output:
-        emit(json.dumps(records if len(records) > 1 else records[0], indent=2) + "\n", output, paths)
+        found = list(records)
+        emit(json.dumps(found if len(found) > 1 else found[0], indent=2) + "\n", output, paths)
     if not as_json:
         print_tables(tables)
 
@@ -56,16 +58,19 @@ def _scores(paths: list[str], options: dict[str, Any], details: bool, per_dialog
 
     results = score_files(Evaluator(**options), paths)
     warn(results)
-    records = [result.to_dict(per_dialogue=per_dialogue) for result in results]
     tables = [render.headline(results)]
+    bounds = [result.intervals() if intervals else {} for result in results]
     if intervals:
-        for record, result in zip(records, results, strict=True):
-            record["intervals"] = result.intervals()
-        tables.append(render.with_intervals(results, [record["intervals"] for record in records]))
+        tables.append(render.with_intervals(results, bounds))
     if details:
         tables += render.details(results)
     if per_dialogue:
         tables += map(render.per_dialogue, results)
+    # Lazy, since a record holds the richness, which the plain table does not need.
+    records = (
+        result.to_dict(per_dialogue=per_dialogue) | ({"intervals": bound} if intervals else {})
+        for result, bound in zip(results, bounds, strict=True)
+    )
     return records, tables
 
 
