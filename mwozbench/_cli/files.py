@@ -72,6 +72,10 @@ def convert(
 
         from .._corpus.corpus import Store
         from .._fill import filled
+        from .._predictions.checks import counted, placeholders_in_plain_text
 
         predictions = replace(predictions, dialogues=filled(predictions, Store(data, demo)))
+        left = placeholders_in_plain_text(t.response for turns in predictions.dialogues.values() for t in turns if t)
+        for warning in counted("placeholder", "left unfilled", left, "Neither the state nor a match has a value."):
+            tell(f"warning: {warning}")
     emit(to_text(predictions.standard_layout()), output, [file])

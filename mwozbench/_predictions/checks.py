@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from collections.abc import Iterable
 
 from .._choices import SPLITS
 from .._corpus.corpus import Corpus
@@ -66,6 +67,11 @@ def suspect_content(predictions: Predictions) -> list[str]:
         *counted("declared domain", "that MultiWOZ does not have", domains, "They are never active."),
         *counted("special token", "left in responses", tokens, "They count as words and change BLEU: strip them."),
     ]
+
+
+def placeholders_in_plain_text(responses: Iterable[str]) -> Counter[str]:
+    """A Markdown link is not one."""
+    return Counter(re.findall(r"\[\w[\w ]*\](?!\()", "\n".join(responses)))
 
 
 def counted(noun: str, kind: str, found: Counter[str], consequence: str) -> list[str]:

@@ -70,6 +70,13 @@ def test_filled_placeholders_are_grounded(cli, gold, tmp_path):
     assert "--fill" in " ".join(Evaluator(protocol="grounded", demo=True).score(load(CAREFUL)).warnings)
 
 
+def test_filling_names_the_placeholders_that_it_leaves(cli, tmp_path):
+    turn = {"response": "no [value_food] food at [value_name] .", "state": {"restaurant": {"food": "martian"}}}
+    ran = cli("convert", save(tmp_path / "one.json", {"any": [turn]}), "--fill", "--demo")
+    assert ran.json["any"][0]["response"] == "no martian food at [value_name] ."
+    assert "1 placeholder left unfilled: [value_name] (1)" in ran.err
+
+
 def test_every_venue_is_recognised_as_the_database_writes_it(real):
     protocol = real.evaluator(protocol="grounded")._responses
     missed = []

@@ -7,7 +7,7 @@ from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 from ..._errors import MwozbenchError
-from ..._predictions.checks import counted
+from ..._predictions.checks import counted, placeholders_in_plain_text
 from ..._predictions.model import Predicted, Predictions
 from .. import base
 from ..base import Outcome, Sources, Step, Verdict
@@ -91,8 +91,9 @@ class Grounded(StandardText):
         return {name: [turn.system for turn in dialogue.turns] for name, dialogue in self.corpus.dialogues.items()}
 
     def warnings(self, responses: Counter[str]) -> list[str]:
-        found = Counter(re.findall(r"\[\w[\w ]*\](?!\()", "\n".join(responses.elements())))
-        return counted("placeholder", "in text that should be plain", found, "Fill them: mwozbench convert --fill.")
+        found = placeholders_in_plain_text(responses.elements())
+        advice = "They earn nothing. `mwozbench convert --fill` fills those that the states give a value for."
+        return counted("placeholder", "in text that should be plain", found, advice)
 
     def judge(
         self, dialogue: str, turns: Sequence[Predicted], sources: Sources, steps: list[Step] | None = None
