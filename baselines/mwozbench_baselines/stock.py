@@ -73,14 +73,14 @@ class Stock:
             starts = [sequences.state_prompt()] * len(rows)
             spans = self._generate(self.states, memory, starts, END_STATE, settings.max_state_tokens)
             states, prompts = [], []
-            for row, span in zip(rows, spans, strict=True):
+            for row, span in zip(rows, map(self.vocabulary.decode, spans), strict=True):
                 states.append(state := apply_edits(before[row] if settings.lev else {}, span))
                 domains[row] = domain_to_query(before[row], state, domains[row])
                 kb_state = database.kb_state(domains[row], state, views[row].bookings[number])
                 prompts.append(sequences.response_prompt([], kb_state))
             responses = self._generate(self.responses, memory, prompts, END_RESPONSE, settings.max_response_tokens)
             for row, state, response in zip(rows, states, responses, strict=True):
-                decoded[row].append((state, response))
+                decoded[row].append((state, self.vocabulary.spoken(response)))
         return decoded
 
     def _encode(self, sources: list[list[int]]) -> dict[str, Any]:
@@ -90,14 +90,14 @@ class Stock:
 
     def _generate(
         self, writer: Any, memory: dict[str, Any], prompts: list[list[int]], end: str, limit: int
-    ) -> list[str]:
+    ) -> list[list[int]]:
         last = self.vocabulary[end]
         starts = self._padded(prompts, 0)[:, 0].tolist()
         config = GenerationConfig(
             max_new_tokens=limit, decoder_start_token_id=starts, eos_token_id=last, pad_token_id=last
         )
         rows = writer.generate(**memory, generation_config=config)[:, 1:].tolist()
-        return [self.vocabulary.decode(row[: [*row, last].index(last)]) for row in rows]
+        return [row[: [*row, last].index(last)] for row in rows]
 
     def _padded(self, rows: Sequence[Sequence[int]], filler: int) -> Tensor:
         return pad_sequence([torch.tensor(row) for row in rows], True, filler).to(self.model.device)

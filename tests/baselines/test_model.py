@@ -45,6 +45,16 @@ def test_loss_gradients_and_output_equal_stock(preset):
     assert len({turn.responses["own"] for turns in decoded for turn in turns}) > 1
 
 
+def test_markup_that_a_response_strays_into_is_dropped_both_ways():
+    model, dialogues, database, _ = prepared("mintl-t5-small")
+    _, head = model.writer(False)
+    head.bias = torch.nn.Parameter(torch.zeros(head.out_features))
+    head.bias.data[model.sequences.vocabulary["<kb1>"]] = 1e6
+    views = [view_of(dialogue, False) for dialogue in dialogues.values()][:1]
+    ours = {turn.responses["own"] for turn in Decoder(model, database, torch.float32).dialogues(views)[0]}
+    assert ours == {response for _, response in Stock(model).decode(views, database)[0]} == {""}
+
+
 def test_the_encoder_reads_the_state_and_a_window():
     model, *_ = prepared("mintl-t5-small")
     ids = model.sequences.source({"hotel": {"area": "south"}}, ["i need", "a place", "to stay"])
