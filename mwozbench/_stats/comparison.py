@@ -15,7 +15,7 @@ from .._render import comparison as render
 from .._render.table import markdown
 from .._result import DEPENDS_ON, HEADLINE, Result
 from .intervals import middle_95
-from .metrics import dialogues_of, matrix, metrics_of, value
+from .metrics import ceiling, dialogues_of, matrix, metrics_of, value
 from .resampling import bootstrap_sums, swapped_sums
 
 FORMAT_VERSION = 1
@@ -200,7 +200,7 @@ def _with_seeds(a: _System, b: _System, metric: str) -> dict[str, Any]:
     estimate = two_source(*(pseudo_values(metric, s.tallies, s.runs[0]._tallies.bleu) for s in (a, b)))
     both = min(len(a.runs), len(b.runs)) > 1
     return {
-        "interval": [float(bound) for bound in estimate.interval],
+        "interval": np.clip(estimate.interval, -ceiling(metric), ceiling(metric)).tolist(),
         "p_uncorrected": float(estimate.p),
         "welch_p": float(welch(np.array(_scores(a, metric)), np.array(_scores(b, metric))).p) if both else None,
         "detectable_gap": float(estimate.detectable),

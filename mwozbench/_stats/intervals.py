@@ -6,7 +6,7 @@ import numpy as np
 
 from .._protocols.bleu import Array
 from .._result import Result
-from .metrics import dialogues_of, matrix, metrics_of, value
+from .metrics import ceiling, dialogues_of, matrix, metrics_of, value
 from .resampling import bootstrap_sums
 
 
@@ -26,4 +26,5 @@ def intervals(runs: Sequence[Result], draws: int = 10_000, seed: int = 0) -> dic
     from .seeds import pseudo_values, two_source
 
     found = {metric: two_source(pseudo_values(metric, tallies, bleu)).interval for metric in metrics_of(runs)}
-    return {metric: (float(low), float(high)) for metric, (low, high) in found.items()}
+    bounded = {metric: np.clip(bounds, 0, ceiling(metric)) for metric, bounds in found.items()}
+    return {metric: (float(low), float(high)) for metric, (low, high) in bounded.items()}

@@ -31,6 +31,10 @@ def matrix(result: Result, dialogues: Sequence[str]) -> Array:
     return np.array(rows, dtype=np.float64)
 
 
+def ceiling(metric: str) -> float:
+    return 200 if metric == "combined" else 100
+
+
 def value(metric: str, sums: Array, bleu: Bleu) -> Array:
     """The metric for each vector of column sums along the last axis."""
     if metric == "jga":

@@ -11,6 +11,7 @@ from mwozbench import MwozbenchError, compare, score
 from mwozbench._predictions.reader import read
 from mwozbench._stats.calibration import calibrate
 from mwozbench._stats.comparison import holm
+from mwozbench._stats.intervals import intervals
 from mwozbench._stats.seeds import two_source, welch
 
 
@@ -44,6 +45,14 @@ def test_seed_variance_widens_the_interval():
     dialogues = np.random.default_rng(0).normal(size=(2, 1, 500))
     steady, shaky = (two_source(dialogues[0] + 1 + np.array([[-sd], [0], [sd]]), dialogues[1]) for sd in (0, 1))
     assert steady.p < 0.001 and shaky.p > 0.05
+
+
+def test_intervals_hold_only_possible_values(demo):
+    seeds = [demo.score(CAREFUL), demo.score(HASTY)]
+    found = intervals(seeds)
+    assert found["success"] == (0, 100) and found["combined"] == (0, 200)
+    gaps = {c["metric"]: c["interval"] for c in compare({"a": seeds, "b": seeds[0]}).comparisons}
+    assert gaps["success"] == [-100, 100]
 
 
 def test_false_positives_stay_near_nominal(real):
