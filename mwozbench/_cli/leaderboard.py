@@ -1,6 +1,7 @@
 """Add to, show, build and check the leaderboards."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
@@ -12,7 +13,7 @@ from .._render import terminal
 from .._render.table import printable
 from .._render.terminal import print_json, tell
 from .compare import seed_files
-from .options import Data, Json, PredictionsDir, emit, warn, without_collection
+from .options import Data, Json, PredictionsDir, distinct_names, emit, warn, without_collection
 
 Root = Annotated[Path, Option(metavar="DIR", help="The folder that holds the boards.")]
 SomeBoard = Annotated[str | None, typer.Argument(help="A board's name.  [default: all]")]
@@ -50,6 +51,7 @@ def add(
     gold = [item for item in dict.fromkeys(gold) if item.lower() != "none"]
     facts = {"system": system, "paper": paper, "gold_inputs": gold, "training_data": training_data}
     entry, results = update.add(Scorer(found, data, Locator(None)), name, facts, paths, url or (), overwrite)
+    results = [replace(result, name=shown) for result, shown in zip(results, distinct_names(paths), strict=True)]
     warn(results)
     terminal.show({"file": str(entry.path), **entry.record}, as_json, [headline(results)])
     tell(f"Wrote {entry.path}. `mwozbench leaderboard build` brings the tables up to date.")

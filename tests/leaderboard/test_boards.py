@@ -133,6 +133,15 @@ def test_seeds_flags_and_markup(run, board):
     )
 
 
+def test_add_tells_apart_seeds_whose_files_share_a_name(run, board, tmp_path):
+    files = [tmp_path / seed / "predictions.json" for seed in ("seed-1", "seed-2")]
+    for file, source in zip(files, (CAREFUL, HASTY), strict=True):
+        file.parent.mkdir()
+        shutil.copy(source, file)
+    ran = run("add", "demo", *files, "--system", "x", *FACTS)
+    assert "seed-1/predictions" in ran.out and "seed-2/predictions" in ran.out
+
+
 def test_add_refuses_what_does_not_belong(run, board, gold, tmp_path):
     policy = save(tmp_path / "policy.json", {name: [t["response"] for t in turns] for name, turns in gold.items()})
     before = sorted(board.rglob("*"))
