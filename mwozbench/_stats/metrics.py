@@ -7,7 +7,7 @@ import numpy as np
 from .._protocols.bleu import Array, Bleu
 from .._result import HEADLINE, Result
 
-EXACT, TURNS, INFORM, SUCCESS, JUDGED, NGRAMS, COLUMNS = 0, 1, 2, 3, 4, slice(5, 15), 15
+EXACT, TURNS, INFORM, SUCCESS, JUDGED, NGRAMS = 0, 1, 2, 3, 4, slice(5, 15)
 
 
 def dialogues_of(results: Sequence[Result]) -> list[str]:

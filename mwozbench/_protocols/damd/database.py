@@ -8,7 +8,6 @@ from ..._corpus.slots import State
 from .text import TABLES, clean_value
 
 BOOKING_OUTCOMES = ("none", "failure", "success")
-KB_STATES = 15
 
 _IGNORED = {"hotel": {"day"}, "restaurant": {"day", "time"}}
 
