@@ -80,13 +80,16 @@ def test_a_turn_sees_neither_later_turns_nor_other_dialogues(untrained, preset):
     torch.testing.assert_close(seen[1:], [seen[0]] * 2)
 
 
-def test_reading_in_groups_equals_reading_each_span_alone():
+@pytest.mark.parametrize("backwards", [False, True])
+@pytest.mark.parametrize("cell", [torch.nn.GRU, torch.nn.LSTM])
+def test_reading_spans_together_equals_reading_each_alone(cell, backwards):
     torch.manual_seed(0)
-    spans, rnn = end_to_end(torch.randint(1, 9, (70,)).tolist()), torch.nn.GRU(3, 4)
-    rows = torch.randn(spans[-1].stop, 3)
-    torch.testing.assert_close(read(rnn, rows, spans), torch.cat([rnn(rows[list(s)])[0] for s in spans]))
-    backwards = torch.cat([rnn(rows[list(span)].flip(0))[0].flip(0) for span in spans])
-    torch.testing.assert_close(read(rnn, rows, spans, backwards=True), backwards)
+    spans, rnn = [*end_to_end(torch.randint(1, 9, (70,)).tolist()), range(2, 14)], cell(3, 4).double()
+    rows, way = torch.randn(spans[-2].stop, 3, dtype=torch.double, requires_grad=True), [0] if backwards else []
+    alone = torch.cat([rnn(rows[list(span)].flip(way))[0].flip(way) for span in spans])
+    together, signal = read(rnn, rows, spans, backwards), torch.randn_like(alone)
+    torch.testing.assert_close(together, alone)
+    torch.testing.assert_close(*(torch.autograd.grad(x, [rows, *rnn.parameters()], signal) for x in (together, alone)))
 
 
 def test_trade_equals_the_plain_implementation(untrained, losses):

@@ -7,6 +7,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import embedding
 
+from . import gru
 from .text import Text, end_to_end
 
 Cell = type[nn.LSTM] | type[nn.GRU]
@@ -32,14 +33,20 @@ def read(rnn: nn.RNNBase, rows: Tensor, spans: Sequence[range], backwards: bool 
     """The state at each row of each span, end to end. On a CPU, spans of like length run together, to pad little."""
     starts, lengths = _bounds(spans)
     offsets, source = lengths.cumsum(0) - lengths, torch.empty(int(lengths.sum()), dtype=torch.long)
-    groups = lengths.argsort(stable=True, descending=True).split(_CPU_ROWS if rows.is_cpu else len(spans))
+    packed = rows.is_cpu and isinstance(rnn, nn.GRU)
+    size = _CPU_ROWS if rows.is_cpu and not packed else len(spans)
     states: list[Tensor] = []
-    for group in groups:
+    for group in lengths.argsort(stable=True, descending=True).split(size):
         steps = torch.arange(int(lengths[group].max()))[:, None]
         real = steps < lengths[group]  # [steps, group]; padding comes last in either direction
         within = (lengths[group] - 1 - steps if backwards else steps) * real
-        source[(offsets[group] + within)[real]] = sum(map(len, states)) + real.flatten().nonzero()[:, 0]
-        states.append(rnn(embedding((starts[group] + within).to(rows.device), rows))[0].flatten(0, 1))
+        wanted, places = starts[group] + within, (offsets[group] + within)[real]
+        if packed:
+            source[places] = torch.arange(len(places))
+            states.append(gru.run(rnn, rows, wanted[real], real.sum(1).tolist()))
+        else:
+            source[places] = sum(map(len, states)) + real.flatten().nonzero()[:, 0]
+            states.append(rnn(embedding(wanted.to(rows.device), rows))[0].flatten(0, 1))
     return torch.cat(states).index_select(0, source.to(rows.device))
 
 

@@ -17,7 +17,7 @@ from ..interface import Predicted
 from .encoders import History, Padded
 from .text import END, NONE, Example, Text, View, view_of
 from .tracker import nested, updated
-from .trade import GATE_WEIGHT, MOST_STEPS, Copyable, Step, Trade, attend, gate_labels, mixture, spelt
+from .trade import GATE_WEIGHT, MOST_STEPS, Copyable, Step, Trade, attend, gate_labels, spelt
 
 _TURNS = 32
 
@@ -79,11 +79,11 @@ class PlainTrade:
         """The gate's logits and each word's probability, for every turn and slot."""
         model, count = self.model, len(history.final)
         turns = torch.arange(count, device=model.device).repeat_interleave(len(SLOTS))
-        states, inputs = history.final[turns], model.first_inputs(count).flatten(0, 1)
+        states, inputs = history.final[turns], model.first_inputs().repeat(count, 1)
         for position in range(MOST_STEPS):
             states = model.decoder(inputs[None], states[None])[0][0]
             copied, context = (found.flatten(0, 1) for found in attend(states.view(count, len(SLOTS), -1), history))
             writes = model.switch(torch.cat([states, context, inputs], 1)).sigmoid()
-            chances = mixture(Step((states @ model.embedding.weight.T).softmax(1), copied, writes), copyable, turns)
+            chances = model.mixture(Step(model.written(states), copied, writes), copyable, turns)
             yield model.gate(context), chances
             inputs = model.embedding(model.known(chances.argmax(1) if wanted is None else wanted[:, position]))

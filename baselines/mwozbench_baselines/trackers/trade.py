@@ -10,6 +10,7 @@ from torch import Tensor, nn
 from mwozbench._errors import MwozbenchError
 
 from ..corpus import DONT_CARE, MAX_CHARACTERS, SLOTS
+from . import gru
 from .encoders import History, HistoryEncoder, pad
 from .settings import TradeSettings
 from .text import END, NONE, Batch, Example, Labels, Text, Vocabulary, end_to_end, numbered
@@ -30,7 +31,7 @@ class Copyable(NamedTuple):
 
 
 class Step(NamedTuple):
-    written: Tensor  # [rows, vocabulary]
+    written: Tensor  # [rows, writable words]
     copied: Tensor  # [rows, width]
     writes: Tensor  # [rows, 1]: the share of `written` in the mixture
 
@@ -50,15 +51,16 @@ class Trade(Tracker[TradeSettings]):
         self.names = nn.Parameter(torch.randn(len(names), size))
         self.slot_names = nn.Buffer(torch.tensor([[names[p] for p in s.split("-")] for s in SLOTS]), persistent=False)
         self.gate, self.switch = nn.Linear(size, GENERATE + 1), nn.Linear(3 * size, 1)
+        in_values = {word for known in vocabulary.values.values() for value in known for word in value.split()}
+        self.writable = nn.Buffer(torch.tensor(sorted(self.word_ids[w] for w in {END, *in_values})), persistent=False)
 
-    def first_inputs(self, turns: int) -> Tensor:
-        """[turns, slots, size]: the sum of the domain's and the slot name's embeddings."""
-        return self.drop(nn.functional.embedding(self.slot_names, self.names).sum(1).expand(turns, -1, -1))
+    def first_inputs(self) -> Tensor:
+        """[slots, size]: the sum of the domain's and the slot name's embeddings."""
+        return self.drop(nn.functional.embedding(self.slot_names, self.names).sum(1))
 
     def gates(self, history: History, inputs: Tensor) -> Tensor:
         """[turns, slots, 3], from the context of the decoder's first step."""
-        start = history.final.repeat_interleave(len(SLOTS), 0)
-        states = self.decoder(inputs.flatten(0, 1)[None], start[None])[0].view(inputs.shape)
+        states = gru.step(self.decoder, inputs, history.final[:, None])
         logits: Tensor = self.gate(attend(states, history)[1])
         return logits
 
@@ -67,7 +69,16 @@ class Trade(Tracker[TradeSettings]):
         by_turn = pad(states, end_to_end(turns.bincount(minlength=len(history.final)).tolist()))
         copied, context = (found[by_turn.real] for found in attend(by_turn.states, history))
         writes = self.switch(torch.cat([states, context, inputs], 1)).float().sigmoid()
-        return Step((states @ self.embedding.weight.T).float().softmax(1), copied.float(), writes)
+        return Step(self.written(states), copied.float(), writes)
+
+    def written(self, states: Tensor) -> Tensor:
+        """Over the words of the training values, a twelfth of the vocabulary. Any other word has to be copied."""
+        return (states @ self.embedding(self.writable).T).float().softmax(1)
+
+    def mixture(self, step: Step, copyable: Copyable, turns: Tensor) -> Tensor:
+        chances = step.written.new_zeros(len(turns), len(copyable.ids))
+        chances[:, self.writable] = step.writes * step.written
+        return chances.scatter_add_(1, copyable.history[turns], (1 - step.writes) * step.copied)
 
     def copyable(self, text: Text) -> Copyable:
         ids = self.word_ids.copy()
@@ -91,7 +102,7 @@ class Trade(Tracker[TradeSettings]):
         return [len(states) * len(SLOTS), sum(len(words) for _, _, words in self.to_write(states))]
 
     def forward(self, batch: Batch) -> Tensor:
-        history, first = self.encoder(self.embed(batch.text), batch.text), self.first_inputs(len(batch.states))
+        history, first = self.encoder(self.embed(batch.text), batch.text), self.first_inputs()
         gates = self.gates(history, first).flatten(0, 1)
         gate_loss = GATE_WEIGHT * nn.functional.cross_entropy(
             gates, self.tensor(gate_labels(batch.states)), reduction="sum"
@@ -103,31 +114,28 @@ class Trade(Tracker[TradeSettings]):
         turns, slots = self.tensor([row[:2] for row in rows]).T
         wanted = self.tensor([[copyable.ids.get(w, 0) for w in ws] + [-1] * (width - len(ws)) for _, _, ws in rows])
         # The decoder's state depends on the true words alone, so all steps attend and project at once.
-        inputs = torch.cat([first[turns, slots, None], self.embedding(self.known(wanted[:, :-1].clamp(min=0)))], 1)
+        inputs = torch.cat([first[slots, None], self.embedding(self.known(wanted[:, :-1].clamp(min=0)))], 1)
         states = self.decoder(inputs.transpose(0, 1), history.final[None, turns])[0].transpose(0, 1)
         real = wanted >= 0
         turns, wanted = turns[:, None].expand_as(real)[real], wanted[real][:, None]
         step = self.step(history, turns, states[real], inputs[real])
         copied = (step.copied * (copyable.history[turns] == wanted)).sum(1, keepdim=True)
-        likelihood = step.writes * step.written.gather(1, self.known(wanted)) + (1 - step.writes) * copied
+        written = (step.written * (self.writable == wanted)).sum(1, keepdim=True)
+        likelihood = step.writes * written + (1 - step.writes) * copied
         return torch.stack([gate_loss, -(likelihood + 1e-12).log().sum()])
 
     def updates(self, text: Text) -> list[Labels]:
         """Only slots whose gate is open are generated, each until it ends."""
-        history, first, copyable = (
-            self.encoder(self.embed(text), text),
-            self.first_inputs(len(text.asked)),
-            self.copyable(text),
-        )
+        history, first, copyable = self.encoder(self.embed(text), text), self.first_inputs(), self.copyable(text)
         gates = self.gates(history, first).argmax(2)
         turns, slots = (gates == GENERATE).nonzero().T
-        states, inputs = history.final[turns], first[turns, slots]
+        states, inputs = history.final[turns], first[slots]
         written = torch.full((*gates.shape, MOST_STEPS), self.word_ids[END], device=self.device)
         for position in range(MOST_STEPS):
             if not len(turns):
                 break
-            states = self.decoder(inputs[None], states[None])[0][0]
-            words = mixture(self.step(history, turns, states, inputs), copyable, turns).argmax(1)
+            states = gru.step(self.decoder, inputs, states)
+            words = self.mixture(self.step(history, turns, states, inputs), copyable, turns).argmax(1)
             written[turns, slots, position] = words
             going = words != self.word_ids[END]
             turns, slots, states, inputs = (
@@ -147,11 +155,6 @@ def attend(states: Tensor, history: History) -> tuple[Tensor, Tensor]:
     words, real = history.words
     weights = (states @ words.transpose(1, 2)).masked_fill(~real[:, None], -torch.inf).softmax(2)
     return weights, weights @ words
-
-
-def mixture(step: Step, copyable: Copyable, turns: Tensor) -> Tensor:
-    written = nn.functional.pad(step.writes * step.written, (0, len(copyable.ids) - step.written.shape[1]))
-    return written.scatter_add(1, copyable.history[turns], (1 - step.writes) * step.copied)
 
 
 def gate_labels(states: Sequence[Labels]) -> list[int]:
