@@ -1,5 +1,6 @@
 import gzip
 import json
+import re
 import shutil
 from itertools import combinations
 
@@ -255,6 +256,20 @@ def test_add_refuses_what_does_not_belong(run, board, gold, tmp_path):
 
 def test_gate_against_an_entry(run, cli, board):
     assert cli("gate", HASTY, board / "hasty.json", "--json").json["outcome"] == "pass"
+
+
+def test_gate_against_an_entry_drops_no_option_in_silence(run, cli, board, tmp_path):
+    def gate(new, *options):
+        return cli("gate", new, board / "hasty.json", "--json", *options)
+
+    both = {name: [turn | {"output": "hello"} for turn in turns] for name, turns in load(HASTY).items()}
+    save(tmp_path / "both.json", both)
+    assert [gate(tmp_path / "both.json", "--response-field", name).code for name in ("response", "output")] == [0, 1]
+    for option in (("--sample", 3), ("--only-domain", "hotel")):
+        refused = gate(HASTY, *option)
+        assert refused.code == 2 and f"Leave out {option[0]}," in refused.err
+    ran = gate(HASTY, "--protocol", "damd", "--no-corrections", "--demo")
+    assert ran.code == 0 and re.findall(r"(\S+) is not used", ran.err) == ["--protocol", "--no-corrections"]
 
 
 def test_the_committed_tables_are_current():
