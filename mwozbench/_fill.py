@@ -11,7 +11,7 @@ from ._corpus.model import Row
 from ._corpus.slots import DOMAINS, DONT_CARE, State, plain_value, slot_name, split_slot
 from ._errors import MwozbenchError
 from ._predictions.model import Predicted, Predictions
-from ._protocols.standard.database import Database, build_table
+from ._protocols.standard.database import Database
 from ._protocols.standard.domains import estimate_domains
 from ._protocols.standard.values import canonical, minutes
 
@@ -110,7 +110,7 @@ def filled(predictions: Predictions, store: Store) -> dict[str, list[Predicted |
     """The domain is the one that a placeholder names, else the turn's last declared one, else an estimate."""
     if not (predictions.has_responses and predictions.has_states):
         raise MwozbenchError(f"Filling placeholders needs both responses and states, and {predictions.source} has one.")
-    database = Database({domain: build_table(domain, rows) for domain, rows in store.database.items()})
+    database = Database.of(store.database)
     dialogues: dict[str, list[Predicted | None]] = {}
     for name, turns in predictions.dialogues.items():
         filler = Filler(store.database, database.rows, name)

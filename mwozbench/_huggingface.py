@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from ._corpus.plain import plain_text
 from ._corpus.slots import DATABASE_DOMAINS, SLOTS
 from ._errors import Lacking, missing_extra, require_choice, some
-from ._protocols.standard.database import Database, build_table
+from ._protocols.standard.database import Database
 from ._protocols.state.labels import as_labels
 from ._render.citations import bibtex
 from ._scoring.options import Options
@@ -89,7 +89,7 @@ def _states(scorer: Scorer) -> _Column:
 
 def _matches(scorer: Scorer) -> _Column:
     """How many rows the gold state selects in each table, by the standard query; None where it has no such domain."""
-    database = Database({domain: build_table(domain, rows) for domain, rows in scorer.corpus.store.database.items()})
+    database = Database.of(scorer.corpus.store.database)
     counts: dict[tuple[object, ...], int] = {}
 
     def matches(domain: str, slots: dict[str, str]) -> int:

@@ -1,5 +1,6 @@
 """Which of a protocol's dialogues and turns are scored, and which of them the predictions leave out."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TypedDict
 
@@ -17,10 +18,22 @@ class Covered(TypedDict):
     excluded_dialogues: list[str]
 
 
+ScoredTurns = dict[int, Predicted | None]
+"""By turn number. None is a missing turn that counts as a failure."""
+
+
+def scored_turns(given: Sequence[Predicted | None], length: int, skip: bool) -> tuple[ScoredTurns, int]:
+    """For a dialogue of `length` turns: those to score, and how many are missing."""
+    if len(given) >= length and None not in given:
+        return dict(enumerate(given)), 0
+    there: ScoredTurns = {number: turn for number, turn in enumerate(given) if turn}
+    return there if skip else {number: there.get(number) for number in range(length)}, length - len(there)
+
+
 @dataclass(frozen=True)
 class Coverage:
-    scored: dict[str, dict[int, Predicted | None]]
-    """In the corpus's order, by turn number. None is a missing turn that counts as a failure."""
+    scored: dict[str, ScoredTurns]
+    """In the corpus's order."""
     missing_dialogues: list[str]
     missing_turns: dict[str, int]
     """By dialogue, those that are missing whole included."""
@@ -35,13 +48,11 @@ class Coverage:
         for name, length in lengths.items():
             if name in excluded:
                 continue
-            turns: dict[int, Predicted | None] = dict(enumerate(predictions.dialogues.get(name, ())))
-            if len(turns) < length or None in turns.values():
-                given = {number: turn for number, turn in turns.items() if turn}
-                missing_turns[name] = length - len(given)
-                if not given:
+            turns, lacking = scored_turns(predictions.dialogues.get(name, ()), length, skip)
+            if lacking:
+                missing_turns[name] = lacking
+                if lacking == length:
                     missing_dialogues.append(name)
-                turns = dict(given) if skip else {number: given.get(number) for number in range(length)}
             if turns:
                 scored[name] = turns
         coverage = Coverage(scored, missing_dialogues, missing_turns, sorted(excluded.intersection(lengths)), skip)

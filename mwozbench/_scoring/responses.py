@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Collection
 from typing import NamedTuple
 
-from .._predictions.coverage import Coverage
+from .._predictions.coverage import Coverage, ScoredTurns
 from .._predictions.model import EMPTY_TURN, Predictions
 from .._protocols import bleu
 from .._protocols.base import MISSING_TURNS, Outcome, ResponseProtocol, Sources, Step, Verdict
@@ -14,6 +14,15 @@ from .audit.copies import copied_responses
 from .draft import Draft
 
 
+def verdict_on(
+    protocol: ResponseProtocol, name: str, scored: ScoredTurns, sources: Sources, steps: list[Step] | None = None
+) -> Verdict:
+    """A missing dialogue fails even where its goal, such as the police's number, has no domain that is judged."""
+    if not any(scored.values()) or (None in scored.values() and not protocol.fills_missing_turns):
+        return Verdict(tuple(Outcome(domain, MISSING_TURNS) for domain in protocol.goal_domains(name) or ["general"]))
+    return protocol.judge(name, [scored.get(n) or EMPTY_TURN for n in range(max(scored) + 1)], sources, steps)
+
+
 class Judge(NamedTuple):
     protocol: ResponseProtocol
     predictions: Predictions
@@ -21,11 +30,7 @@ class Judge(NamedTuple):
     coverage: Coverage
 
     def verdict(self, name: str, steps: list[Step] | None = None) -> Verdict:
-        scored = self.coverage.scored[name]
-        if None in scored.values() and not (self.protocol.fills_missing_turns and any(scored.values())):
-            return Verdict(tuple(Outcome(domain, MISSING_TURNS) for domain in self.protocol.goal_domains(name)))
-        turns = [scored.get(number) or EMPTY_TURN for number in range(max(scored) + 1)]
-        return self.protocol.judge(name, turns, self.sources, steps)
+        return verdict_on(self.protocol, name, self.coverage.scored[name], self.sources, steps)
 
     def score(self, draft: Draft, protocol_name: str) -> None:
         protocol, scored, findings = self.protocol, self.coverage.scored, draft.findings

@@ -7,9 +7,11 @@ from typing import NamedTuple
 from .._corpus.slots import dialogue_id
 from .._errors import InvalidPredictions, MwozbenchError, clip, count
 from .._predictions.changes import accumulated
-from .._predictions.model import EMPTY_TURN, Predicted, Predictions
+from .._predictions.coverage import scored_turns
+from .._predictions.model import Predicted, Predictions
 from .._predictions.reader import TurnReader
-from .._protocols.base import MISSING_TURNS, Outcome, Verdict
+from .._protocols.base import Verdict
+from .responses import verdict_on
 from .scorer import Scorer
 from .states import pairs_of
 
@@ -48,21 +50,12 @@ def _judge_all(scorer: Scorer, rollouts: Iterable[Rollout]) -> list[Judged]:
     sources = protocol.sources(shape, options.states, options.domains)
     judged = []
     for name, turns in read:
-        gaps = len(turns) < scorer.lengths[name] or None in turns
-        if gaps and options.missing == "error":
+        scored, lacking = scored_turns(turns, scorer.lengths[name], options.missing == "skip")
+        if lacking and options.missing == "error":
             raise InvalidPredictions("rollouts", [f"{name}: turns are missing; --missing error forbids that"])
-        scored = dict(enumerate(turns))
-        if gaps and options.missing == "skip":
-            scored = {number: turn for number, turn in scored.items() if turn}
-        elif gaps:
-            scored = {number: scored.get(number) for number in range(scorer.lengths[name])}
-        if gaps and not (any(turns) and (options.missing == "skip" or protocol.fills_missing_turns)):
-            verdict = Verdict(tuple(Outcome(domain, MISSING_TURNS) for domain in protocol.goal_domains(name) or [""]))
-        else:
-            verdict = protocol.judge(name, [scored.get(n) or EMPTY_TURN for n in range(max(scored) + 1)], sources)
         pairs = pairs_of(scorer.states, name, scored).values() if has_states else None
         right = None if pairs is None else sum([gold == given for gold, given in pairs]) / max(len(pairs), 1)
-        judged.append(Judged(name, verdict, right))
+        judged.append(Judged(name, verdict_on(protocol, name, scored, sources), right))
     return judged
 
 

@@ -1,5 +1,5 @@
 import pytest
-from support import HASTY, load, turns
+from support import HASTY, edit, load, save, turns
 
 from mwozbench import MwozbenchError, score
 
@@ -31,6 +31,17 @@ def test_nothing_is_gained_by_dropping_a_dialogue(protocol):
     for name in predictions:
         partial = score({k: v for k, v in predictions.items() if k != name}, demo=True, protocol=protocol).scores
         assert all(partial[metric] <= whole[metric] for metric in ("jga", "inform", "success", "slot_accuracy"))
+
+
+def test_a_missing_dialogue_fails_though_its_goal_has_nothing_to_judge(cli, gold, corpus_copy, tmp_path):
+    def only_police(records):
+        next(record for name, record in records.items() if "0021" in name)["goal"] = {"police": {"reqt": ["phone"]}}
+
+    for file in corpus_copy.glob("2.[01]/test.json"):
+        edit(file, only_police)
+    del gold["demo0021"]
+    assert score(gold, data=corpus_copy).scores["inform"] == 90
+    assert "missing" in cli("explain", save(tmp_path / "p.json", gold), "--data", corpus_copy).out
 
 
 def test_empty_states_are_not_replaced_by_gold(demo, gold):

@@ -18,7 +18,7 @@ _FUZZY = {
 }
 
 
-def build_table(domain: str, rows: list[Row]) -> Table:
+def _table(domain: str, rows: list[Row]) -> Table:
     cells = [
         {
             slot_name(key): "multiple sports" if value == "mutliple sports" else value
@@ -35,6 +35,10 @@ class Database:
         self.tables = tables
         self._matches: dict[tuple[str, str, str], frozenset[int]] = {}
         self._results: dict[tuple[object, ...], frozenset[str]] = {}
+
+    @staticmethod
+    def of(rows: dict[str, list[Row]]) -> "Database":
+        return Database({domain: _table(domain, found) for domain, found in rows.items()})
 
     def query(self, domain: str, constraints: dict[str, str]) -> frozenset[str]:
         """The ids of the rows that meet the constraints."""

@@ -8,7 +8,7 @@ from ..._corpus.slots import DATABASE_DOMAINS, DONT_CARE, State, plain_value, sl
 from ..._files import digest
 from ..offers import DomainGoal
 from ..tables import Table
-from .database import Database, build_table
+from .database import Database
 
 
 class Gold(NamedTuple):
@@ -25,7 +25,7 @@ class GoldStates(NamedTuple):
 
 def prepare_gold(corpus: Corpus) -> Gold:
     tasks = corpus.tasks()
-    database = Database({domain: build_table(domain, rows) for domain, rows in corpus.store.database.items()})
+    database = Database.of(corpus.store.database)
     goals = {name: tuple(_goal(*item, database) for item in task.goal.items()) for name, task in tasks.items()}
     shared: dict[frozenset[str], frozenset[str]] = {}
     booked = {name: tuple(shared.setdefault(b, b) for b in task.booked) for name, task in tasks.items()}

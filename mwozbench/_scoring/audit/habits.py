@@ -79,9 +79,9 @@ def _rates(
 
 
 def _prepare(corpus: Corpus, protocol: ResponseProtocol) -> _Prepared:
-    from ..._protocols.standard.database import Database, build_table
+    from ..._protocols.standard.database import Database
 
-    database = Database({domain: build_table(domain, rows) for domain, rows in corpus.store.database.items()})
+    database = Database.of(corpus.store.database)
     shared: dict[Situation, Situation] = {}
 
     def read(dialogue: Dialogue) -> Iterator[Situation]:
