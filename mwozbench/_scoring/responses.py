@@ -17,7 +17,7 @@ from .draft import Draft
 def verdict_on(
     protocol: ResponseProtocol, name: str, scored: ScoredTurns, sources: Sources, steps: list[Step] | None = None
 ) -> Verdict:
-    """A missing dialogue fails even where its goal, such as the police's number, has no domain that is judged."""
+    """A missing dialogue fails even where its goal is empty."""
     if not any(scored.values()) or (None in scored.values() and not protocol.fills_missing_turns):
         return Verdict(tuple(Outcome(domain, MISSING_TURNS) for domain in protocol.goal_domains(name) or ["general"]))
     return protocol.judge(name, [scored.get(n) or EMPTY_TURN for n in range(max(scored) + 1)], sources, steps)

@@ -33,12 +33,12 @@ def test_nothing_is_gained_by_dropping_a_dialogue(protocol):
         assert all(partial[metric] <= whole[metric] for metric in ("jga", "inform", "success", "slot_accuracy"))
 
 
-def test_a_missing_dialogue_fails_though_its_goal_has_nothing_to_judge(cli, gold, corpus_copy, tmp_path):
-    def only_police(records):
-        next(record for name, record in records.items() if "0021" in name)["goal"] = {"police": {"reqt": ["phone"]}}
+def test_a_missing_dialogue_fails_though_its_goal_is_empty(cli, gold, corpus_copy, tmp_path):
+    def empty_goal(records):
+        next(record for name, record in records.items() if "0021" in name)["goal"] = {"police": {}}
 
     for file in corpus_copy.glob("2.[01]/test.json"):
-        edit(file, only_police)
+        edit(file, empty_goal)
     del gold["demo0021"]
     assert score(gold, data=corpus_copy).scores["inform"] == 90
     assert "missing" in cli("explain", save(tmp_path / "p.json", gold), "--data", corpus_copy).out
