@@ -1,5 +1,6 @@
 """The baselines' whole view of the corpus, and of the papers' ways to prepare it."""
 
+import re
 from functools import cache
 
 from mwozbench._corpus.corpus import Corpus, Store
@@ -34,9 +35,14 @@ def trade_labels(turn: Turn) -> dict[str, str]:
     return {slot: value for slot, value in labels.items() if slot in SLOTS}
 
 
+def padded_time(word: str) -> str:
+    """Labels have `09:15` where people type `9:15` or `9.15`. Any other word stays as it is."""
+    return f"{time[1]:0>2}:{time[2]}" if (time := re.fullmatch(r"(\d\d?)[:.](\d\d)", word)) else word
+
+
 def trade_value(slot: str, words: str) -> str:
     """The label for words of a dialogue, such as `centre` for `center`."""
-    return _fixes(slot).get(words, words)[:MAX_CHARACTERS]
+    return _fixes(slot).get(words, padded_time(words))[:MAX_CHARACTERS]
 
 
 @cache

@@ -123,6 +123,15 @@ def test_the_reader_learns_the_last_occurrence_in_any_spelling():
     assert trade_value("hotel-type", "guesthouse") == "guest house"
 
 
+@pytest.mark.parametrize("typed", ["9:15", "9.15", "09:15"])
+def test_a_time_is_taken_from_the_text_in_the_labels_spelling(untrained, typed):
+    said = Said.of("", typed)
+    assert trade_value("train-leaveat", said.user[1]) == "09:15"
+    assert (2, 2) in last_occurrences(Batch.of([Example([said], [{"train-leaveat": "09:15"}])]))
+    copyable = untrained("trade")[0].copyable(Text.of([[said]]))
+    assert copyable.history[0, 2] == copyable.ids["09:15"]
+
+
 def test_hyst_gives_each_slot_to_the_tracker_that_is_better_on_dev(untrained, monkeypatch):
     model, dialogues = untrained("hyst")
     name, dialogue = next(iter(dialogues.items()))

@@ -85,5 +85,5 @@ class PlainTrade:
             copied, context = (found.flatten(0, 1) for found in attend(states.view(count, len(SLOTS), -1), history))
             writes = model.switch(torch.cat([states, context, inputs], 1)).sigmoid()
             chances = model.mixture(Step(model.written(states), copied, writes), copyable, turns)
-            yield model.gate(context), chances
+            yield model.gate_logits(states, context), chances
             inputs = model.embedding(model.known(chances.argmax(1) if wanted is None else wanted[:, position]))

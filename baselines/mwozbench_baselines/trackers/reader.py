@@ -6,7 +6,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import binary_cross_entropy_with_logits, cross_entropy
 
-from ..corpus import DONT_CARE, SLOTS, trade_spellings, trade_value
+from ..corpus import DONT_CARE, SLOTS, padded_time, trade_spellings, trade_value
 from .encoders import HistoryEncoder
 from .settings import TrackerSettings
 from .text import NONE, Batch, Labels, Text, Vocabulary
@@ -81,9 +81,9 @@ class Reader(Tracker[TrackerSettings]):
 
 def last_occurrences(batch: Batch) -> list[tuple[int, int]]:
     """For each turn and slot, the first and last word of its value in the history. A value never said has no target."""
-    found = []
+    found, said = [], list(map(padded_time, batch.text.words))
     for place, state in zip(batch.text.asked, batch.states, strict=True):
-        history = f" {' '.join(batch.text.words[place.history.start : place.history.stop])} "
+        history = f" {' '.join(said[place.history.start : place.history.stop])} "
         for slot in SLOTS:
             spellings = () if state.get(slot, NONE) in _TYPES else trade_spellings(slot, state[slot])
             at, spelling = max(((history.rfind(f" {words} "), words) for words in spellings), default=(-1, ""))

@@ -36,9 +36,8 @@ class TrackerSettings(Settings):
 class TradeSettings(TrackerSettings):
     epochs: int = 6
     batch_size: int = 8
-    dropout: float | None = 0.2
-    learning_rate: float = 2e-3
-    embedding_size: int = 400
-    hidden_size: int = 400
-    word_dropout: float = 0.1
+    learning_rate: float = 1e-2
+    embedding_size: int = 128
+    hidden_size: int = 128
+    word_dropout: float = 0.05
     all_slots: bool = False

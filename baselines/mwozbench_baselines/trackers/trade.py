@@ -9,7 +9,7 @@ from torch import Tensor, nn
 
 from mwozbench._errors import MwozbenchError
 
-from ..corpus import DONT_CARE, MAX_CHARACTERS, SLOTS
+from ..corpus import DONT_CARE, MAX_CHARACTERS, SLOTS, padded_time
 from . import gru
 from .encoders import History, HistoryEncoder, pad
 from .settings import TradeSettings
@@ -50,7 +50,10 @@ class Trade(Tracker[TradeSettings]):
         names = numbered(part for slot in SLOTS for part in slot.split("-"))
         self.names = nn.Parameter(torch.randn(len(names), size))
         self.slot_names = nn.Buffer(torch.tensor([[names[p] for p in s.split("-")] for s in SLOTS]), persistent=False)
-        self.gate, self.switch = nn.Linear(size, GENERATE + 1), nn.Linear(3 * size, 1)
+        self.gate, self.switch = nn.Linear(2 * size, GENERATE + 1), nn.Linear(3 * size, 1)
+        with torch.no_grad():  # a gate starts closed, and opens as the context matches the decoder's state
+            self.gate.bias[:GENERATE] = torch.tensor([2, -3])
+            self.gate.weight[:, size:] = torch.tensor([[0], [0], [size**-0.5]])
         in_values = {word for known in vocabulary.values.values() for value in known for word in value.split()}
         self.writable = nn.Buffer(torch.tensor(sorted(self.word_ids[w] for w in {END, *in_values})), persistent=False)
 
@@ -61,7 +64,11 @@ class Trade(Tracker[TradeSettings]):
     def gates(self, history: History, inputs: Tensor) -> Tensor:
         """[turns, slots, 3], from the context of the decoder's first step."""
         states = gru.step(self.decoder, inputs, history.final[:, None])
-        logits: Tensor = self.gate(attend(states, history)[1])
+        return self.gate_logits(states, attend(states, history)[1])
+
+    def gate_logits(self, states: Tensor, context: Tensor) -> Tensor:
+        """The paper's gate has the context alone. The product tells it how well that answers this slot."""
+        logits: Tensor = self.gate(torch.cat([context, context * states], -1))
         return logits
 
     def step(self, history: History, turns: Tensor, states: Tensor, inputs: Tensor) -> Step:
@@ -82,7 +89,7 @@ class Trade(Tracker[TradeSettings]):
 
     def copyable(self, text: Text) -> Copyable:
         ids = self.word_ids.copy()
-        words = self.tensor([ids.setdefault(word, len(ids)) for word in text.words])
+        words = self.tensor([ids.setdefault(padded_time(word), len(ids)) for word in text.words])
         return Copyable(ids, pad(words[:, None], [place.history for place in text.asked]).states[:, :, 0])
 
     def known(self, ids: Tensor) -> Tensor:
