@@ -126,8 +126,8 @@ def test_the_reader_learns_the_last_occurrence_in_any_spelling():
 @pytest.mark.parametrize("typed", ["9:15", "9.15", "09:15"])
 def test_a_time_is_taken_from_the_text_in_the_labels_spelling(untrained, typed):
     said = Said.of("", typed)
-    assert trade_value("train-leaveat", said.user[1]) == "09:15"
-    assert (2, 2) in last_occurrences(Batch.of([Example([said], [{"train-leaveat": "09:15"}])]))
+    assert trade_value("train-leave", said.user[1]) == "09:15"
+    assert (2, 2) in last_occurrences(Batch.of([Example([said], [{"train-leave": "09:15"}])]))
     copyable = untrained("trade")[0].copyable(Text.of([[said]]))
     assert copyable.history[0, 2] == copyable.ids["09:15"]
 
