@@ -21,11 +21,12 @@ settings.load_profile("quick")
 
 @pytest.fixture(scope="session", autouse=True)
 def isolated(tmp_path_factory):
-    """No test reads the user's data or cache, or reaches a model hub."""
+    """No test reads the user's data or cache, or reaches a model hub. Workers share what they prepare."""
     home = tmp_path_factory.mktemp("caches")
+    shared = tmp_path_factory.getbasetemp().parent if os.environ.get("PYTEST_XDIST_WORKER") else home
     with pytest.MonkeyPatch.context() as patch:
         patch.delenv("MWOZBENCH_DATA", raising=False)
-        patch.setenv("MWOZBENCH_CACHE", str(home / "mwozbench"))
+        patch.setenv("MWOZBENCH_CACHE", str(shared / "mwozbench"))
         patch.setenv("HF_HOME", str(home / "huggingface"))
         for name in ("HF_HUB_OFFLINE", "HF_EVALUATE_OFFLINE", "HF_DATASETS_OFFLINE"):
             patch.setenv(name, "1")

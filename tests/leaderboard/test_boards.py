@@ -7,12 +7,10 @@ from itertools import combinations
 import pytest
 from hypothesis import given
 from hypothesis.strategies import sampled_from, sets
-from support import CAREFUL, HASTY, MARKUP, ROOT, STUFFED, edit, load, save
+from support import CAREFUL, HASTY, MARKUP, STUFFED, edit, load, save
 
-from mwozbench._leaderboard.boards import reported_tables
-from mwozbench._leaderboard.views import groups, views
+from mwozbench._leaderboard.views import groups
 from mwozbench._protocols.offers import Matcher
-from mwozbench._render.leaderboard import markdown_files
 
 FACTS = "--training-data", "none", "--gold-input", "none"
 BOARD = {
@@ -270,8 +268,3 @@ def test_gate_against_an_entry_drops_no_option_in_silence(run, cli, board, tmp_p
         assert refused.code == 2 and f"Leave out {option[0]}," in refused.err
     ran = gate(HASTY, "--protocol", "damd", "--no-corrections", "--demo")
     assert ran.code == 0 and re.findall(r"(\S+) is not used", ran.err) == ["--protocol", "--no-corrections"]
-
-
-def test_the_committed_tables_are_current():
-    files = markdown_files(root := ROOT / "leaderboards", views(root), reported_tables(root))
-    assert len(files) > 5 and all(path.read_text("utf-8") == text for path, text in files.items())

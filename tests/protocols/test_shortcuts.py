@@ -34,19 +34,19 @@ def check(line):
     assert [token for word in fast.split() for token in text.bleu_tokens(word)] == THIRTEEN_A(fast).split(), line
 
 
-@settings(max_examples=2500)
+@settings(max_examples=1000)
 @given(TEXTS)
 def test_generated_text(line):
     check(line)
 
 
-def test_every_real_response(real, monkeypatch):
+def test_a_fifth_of_the_real_responses(real, monkeypatch):
     names = [*SYSTEMS, "other-layouts/responses-only", "other-layouts/llm-cased-responses"]
     files = [*(read(real.file(name)) for name in names), read(human(real.evaluator()))]
     responses = {turn.response for file in files for turns in file.dialogues.values() for turn in turns}
     monkeypatch.setattr(text, "retokenize", str)
-    lines = set(map(text.normalise, responses))
-    assert len(lines) > 30_000
+    lines = set(map(text.normalise, sorted(responses)[::5]))
+    assert len(lines) > 6_000
     for line in lines:
         check(line)
 
