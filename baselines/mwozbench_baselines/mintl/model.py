@@ -7,17 +7,17 @@ from itertools import accumulate
 from typing import Any, NamedTuple
 
 import torch
-from torch import Tensor, nn
+from torch import Tensor
 
 from ..corpus import Database
 from ..interface import Baseline
 from .data import Example, Sequences
+from .loss import IGNORED, token_losses
 from .packing import Packing
 from .settings import MintlSettings
 from .stack import Stack, output_scale
 from .vocabulary import END_RESPONSE, END_STATE
 
-_IGNORED = -100
 _CPU_PASS_TOKENS = 1400
 
 
@@ -79,7 +79,7 @@ class DialogueModel(Baseline[MintlSettings, Example, Batch]):
         if not self.settings.responds:
             passes = [_pass(True, state_inputs, state_labels, nothing)]
         elif self.settings.architecture == "sequicity":  # the KB state between the two is given, not predicted
-            passes = [_pass(False, response_inputs, [[*row, _IGNORED] for row in state_labels], response_labels)]
+            passes = [_pass(False, response_inputs, [[*row, IGNORED] for row in state_labels], response_labels)]
         else:
             passes = [_pass(True, state_inputs, state_labels, nothing)]
             passes.append(_pass(False, response_inputs, nothing, response_labels))
@@ -91,8 +91,8 @@ class DialogueModel(Baseline[MintlSettings, Example, Batch]):
         totals = torch.zeros(2, device=self.device)
         for run in batch.passes:
             decoder, head = self.writer(run.states)
-            logits = head(self._run(Stack(decoder), run.inputs, run.packing, memory) * self.output_scale)
-            totals = totals.index_add(0, run.losses, nn.functional.cross_entropy(logits, run.labels, reduction="none"))
+            hidden = self._run(Stack(decoder), run.inputs, run.packing, memory) * self.output_scale
+            totals = totals.index_add(0, run.losses, token_losses(head, hidden, run.labels))
         return totals
 
     def targets(self, examples: Sequence[Example]) -> list[int]:
@@ -101,6 +101,6 @@ class DialogueModel(Baseline[MintlSettings, Example, Batch]):
 
 def _pass(states: bool, inputs: list[list[int]], state: list[list[int]], response: list[list[int]]) -> Pass:
     packing, pairs = Packing.of([len(row) for row in inputs]), list(zip(state, response, strict=True))
-    labels = packing.flat([first + second for first, second in pairs], _IGNORED)
+    labels = packing.flat([first + second for first, second in pairs], IGNORED)
     losses = packing.flat([[0] * len(first) + [1] * len(second) for first, second in pairs])
     return Pass(states, packing, packing.flat(inputs), labels, losses)
