@@ -130,7 +130,9 @@ def _run(
         f"Seed {settings.seed}: training {preset} on {count(len(training.dialogues), 'dialogue')} of "
         f"{settings.train_split}, selecting on {len(selection.dialogues):,} of dev, in {folder.path}."
     )
-    progress = trainer.fit(model.examples(training.dialogues), lambda: _validate(model, selection, accelerator), folder)
+    examples = model.examples(training.dialogues)
+    del training
+    progress = trainer.fit(examples, lambda: _validate(model, selection, accelerator), folder)
     say(f"Decoding {count(len(test.dialogues), 'test dialogue')} with epoch {progress.best_epoch}.")
     storage.load(folder.weights, model)
     outputs = _decode(model, test.dialogues, accelerator)

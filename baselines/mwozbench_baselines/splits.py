@@ -40,8 +40,8 @@ def named(kind: type[AnyBaseline], corpus: Corpus, names: tuple[str, ...]) -> Pa
 def training_and_selection(kind: type[AnyBaseline], store: Store, settings: Settings) -> tuple[Part, Part]:
     dev = store.corpus(settings.version, "dev")
     if settings.train_split == "train":
-        try:
-            training = first(kind, store.corpus(settings.version, "train"), settings.train_dialogues)
+        try:  # from a store of its own, because a store keeps what it has read, and this is half a gigabyte
+            training = first(kind, Store(**store.options).corpus(settings.version, "train"), settings.train_dialogues)
         except Lacking as lack:
             raise Lacking(f"{lack} Or train on a part of dev: --train-split dev --percent 5.") from None
         return training, first(kind, dev, settings.select_dialogues)
