@@ -9,7 +9,7 @@ import torch
 from torch import Tensor, nn
 
 
-def step(gru: nn.GRU, inputs: Tensor, states: Tensor) -> Tensor:
+def step(gru: Any, inputs: Tensor, states: Tensor) -> Tensor:
     """The two are broadcast against each other after their projections, so what many rows share is projected once."""
     x_reset, x_keep, x_new = nn.functional.linear(inputs, gru.weight_ih_l0, gru.bias_ih_l0).chunk(3, -1)
     h_reset, h_keep, h_new = nn.functional.linear(states, gru.weight_hh_l0, gru.bias_hh_l0).chunk(3, -1)
@@ -17,7 +17,7 @@ def step(gru: nn.GRU, inputs: Tensor, states: Tensor) -> Tensor:
     return new + (x_keep + h_keep).sigmoid() * (states - new)
 
 
-def run(gru: nn.RNNBase, rows: Tensor, order: Tensor, sizes: list[int]) -> Tensor:
+def run(gru: Any, rows: Tensor, order: Tensor, sizes: list[int]) -> Tensor:
     """The states for `rows[order]`, which is laid out as a `PackedSequence` whose steps have these sizes."""
     inputs = nn.functional.linear(rows, gru.weight_ih_l0, gru.bias_ih_l0).index_select(0, order)
     states: Tensor = _Recurrence.apply(inputs, gru.weight_hh_l0, gru.bias_hh_l0, sizes)
@@ -26,11 +26,11 @@ def run(gru: nn.RNNBase, rows: Tensor, order: Tensor, sizes: list[int]) -> Tenso
 
 class _Recurrence(torch.autograd.Function):
     @staticmethod
-    @torch.amp.custom_fwd(device_type="cpu", cast_inputs=torch.float32)
+    @torch.amp.custom_fwd(device_type="cpu", cast_inputs=torch.float32)  # type: ignore[untyped-decorator]
     def forward(ctx: Any, inputs: Tensor, weight: Tensor, bias: Tensor, sizes: list[int]) -> Tensor:
         size, across = weight.shape[1], weight.T.contiguous()
         hidden = torch.empty_like(inputs)
-        gates, (new, states) = inputs.new_empty(len(inputs), 2 * size), inputs.new_empty(2, len(inputs), size)
+        gates, new, states = (inputs.new_empty(len(inputs), width) for width in (2 * size, size, size))
         columns = hidden, *hidden.split(2 * size, 1), *inputs.split(2 * size, 1), gates, *gates.chunk(2, 1), new, states
         state = inputs.new_zeros(sizes[0], size)
         for rows, h, h_gates, h_new, x_gates, x_new, both, reset, keep, n, out in zip(
@@ -46,7 +46,7 @@ class _Recurrence(torch.autograd.Function):
         return states
 
     @staticmethod
-    @torch.amp.custom_bwd(device_type="cpu")
+    @torch.amp.custom_bwd(device_type="cpu")  # type: ignore[untyped-decorator]
     def backward(ctx: Any, d_states: Tensor) -> tuple[Tensor, Tensor, Tensor, None]:
         """All that does not depend on the gradient is worked out for every step at once."""
         sizes, (weight, h_new, reset, keep, new, states) = ctx.sizes, ctx.saved_tensors

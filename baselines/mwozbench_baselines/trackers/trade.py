@@ -80,7 +80,8 @@ class Trade(Tracker[TradeSettings]):
 
     def written(self, states: Tensor) -> Tensor:
         """Over the words of the training values, a twelfth of the vocabulary. Any other word has to be copied."""
-        return (states @ self.embedding(self.writable).T).float().softmax(1)
+        vectors: Tensor = self.embedding(self.writable)
+        return (states @ vectors.T).float().softmax(1)
 
     def mixture(self, step: Step, copyable: Copyable, turns: Tensor) -> Tensor:
         chances = step.written.new_zeros(len(turns), len(copyable.ids))
