@@ -191,12 +191,13 @@ def _print_scores(
     from .._scoring.options import Options
     from .._scoring.scorer import Scorer
 
-    records, tables = [], []
+    records, tables, every = [], [], []
     for protocol, states in (settings.protocols, ("standard", "strict")):
         scorer = Scorer(Options(settings.version, split, protocol, states, dialogues=subset, **store.options))
         results = score_files(scorer, list(map(str, files)))
-        warn(results)
+        every += results
         records += [{"file": str(file)} | result.to_dict() for file, result in zip(files, results, strict=True)]
         table = headline(results)
         tables.append(table._replace(title=f"{table.title}, {protocol if settings.responds else states} protocol"))
+    warn(every)
     show(records, as_json, [*tables, tables[0]._replace(title="Predictions", rows=[], notes=list(map(str, files)))])

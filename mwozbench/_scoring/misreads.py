@@ -63,7 +63,7 @@ def suspects(predictions: Predictions, scored: Scored, corpus: Corpus) -> Iterat
             turn.response for turn in turns if turn.response.endswith(tuple("])'\"")) and _LIST_REPR(turn.response)
         ]:
             yield Misread(
-                f"{count(len(wrapped), 'response')} are Python lists written as text, such as {clip(wrapped[0])}. "
+                f"{count(len(wrapped), 'response')} written as a Python list, such as {clip(wrapped[0])}. "
                 "Write the string itself.",
                 partial(_rewritten, predictions, lambda turn: turn._replace(response=_unwrapped(turn.response))),
             )
@@ -106,7 +106,7 @@ def _odd_values(predictions: Predictions, values: Counter[str], judged: bool) ->
     costed = blanks.total() > COSTED_SHARE * values.total()
     if not (costed or judged):  # strict JGA reads these as absent
         blanks = Counter({value: times for value, times in blanks.items() if value.lower() not in ABSENT})
-    for message in counted("value", "that seem to mean unset", blanks, "They count as values: leave such slots out."):
+    for message in counted("value", "likely to mean unset", blanks, "They count as values: leave such slots out."):
         meant = partial(_with_values, predictions, lambda value: "" if value in blanks else value)
         yield Misread(message, meant if costed else None)
 

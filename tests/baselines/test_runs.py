@@ -83,7 +83,9 @@ def test_a_run_records_how_it_was_made_and_predict_leaves_it_whole(train, cli, t
     rates = [rate.value for rate in log.Scalars("train/rate")]
     assert len(log.Scalars("dev/combined")) == 2 and rates == pytest.approx([3e-3, 2.25e-3, 1.5e-3, 0.75e-3])
 
-    assert "trained on 3 of these 4 dialogues" in cli("predict", folder, "--split", "dev", "--dialogues", 4).err
+    told = cli("predict", folder, "--split", "dev", "--dialogues", 4).err
+    assert "trained on 3 of these 4 dialogues" in told
+    assert told.count("Every state is empty") == 1  # though it is scored under two protocols
     assert "|sample:3|" in cli("predict", folder, "--sample", 3, "--json").json[0]["signature"]
     monkeypatch.chdir(folder)
     before = {file: file.read_bytes() for file in folder.glob("*.*")}

@@ -40,7 +40,7 @@ def test_lists_written_as_text():
     predictions = load(CAREFUL)
     for turn in turns(predictions):
         turn["response"] = str((turn["response"],))
-    assert "47 responses are Python lists" in warned(predictions) and "BLEU 85.9" in warned(predictions)
+    assert "47 responses written as a Python list" in warned(predictions) and "BLEU 85.9" in warned(predictions)
 
 
 def test_states_that_are_all_empty():
