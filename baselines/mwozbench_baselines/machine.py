@@ -1,6 +1,5 @@
 """The device, its precision, and a record of both."""
 
-import ctypes
 import platform
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
@@ -15,6 +14,7 @@ from mwozbench._errors import MwozbenchError
 
 from .console import say
 from .interface import AnyBaseline
+from .memory import bound_kernel_caches, keep_freed
 from .records import Hardware
 
 T = TypeVar("T")
@@ -31,6 +31,7 @@ def machine(device: str = "auto", tuned: bool = True) -> Iterator[Accelerator]:
             say("Using the CPU. --device mps uses this Apple GPU.")
     if not available[device]:
         raise MwozbenchError(f"PyTorch {torch.__version__} finds no {device} device here. Leave out --device.")
+    bound_kernel_caches()
     if tuned:
         tune()
     try:
@@ -88,12 +89,7 @@ def moved(batch: T, device: torch.device) -> T:
 def tune() -> None:
     torch.backends.cuda.enable_cudnn_sdp(False)  # it builds a plan for each shape, which costs more than it saves
     torch.set_flush_denormal(True)  # a sharp softmax makes numbers so small that a CPU multiplies them slowly
-    # Stop glibc from returning each large tensor to the system: mapping it again costs a third of a CPU step.
-    if platform.libc_ver()[0] == "glibc":
-        trim_threshold, mmap_max = -1, -4
-        library = ctypes.CDLL(None)
-        library.mallopt(mmap_max, 0)
-        library.mallopt(trim_threshold, -1)
+    keep_freed()
 
 
 def libraries() -> dict[str, str]:

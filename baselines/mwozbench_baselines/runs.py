@@ -16,6 +16,7 @@ from .console import progress_bar, say
 from .corpus import Dialogues, Store
 from .interface import AnyBaseline, Output
 from .machine import hardware, libraries, machine, place
+from .memory import release_freed
 from .presets import PRESETS
 from .records import Decoding, Run, Training
 from .settings import Settings, Value
@@ -132,7 +133,10 @@ def _run(
     )
     examples = model.examples(training.dialogues)
     del training
+    release_freed()
     progress = trainer.fit(examples, lambda: _validate(model, selection, accelerator), folder)
+    del trainer, examples
+    release_freed()
     say(f"Decoding {count(len(test.dialogues), 'test dialogue')} with epoch {progress.best_epoch}.")
     storage.load(folder.weights, model)
     outputs = _decode(model, test.dialogues, accelerator)

@@ -1,10 +1,13 @@
 """Precisions, and as much of the GPU path as the CPU and the meta device can show."""
 
+import os
+import subprocess
+import sys
 from collections import Counter
 
 import pytest
 import torch
-from mwozbench_baselines import benchmark
+from mwozbench_baselines import benchmark, kernels
 from mwozbench_baselines.machine import machine, moved, pick_dtype
 from mwozbench_baselines.mintl import untrained as shapes
 from mwozbench_baselines.mintl.decoding import Decoder
@@ -134,3 +137,20 @@ def test_a_device_that_is_absent_is_named(cli, tmp_path, monkeypatch):
     monkeypatch.setattr(torch.backends.mps, "is_available", lambda: False)
     ran = cli("train-baseline", "hjst", "--demo", "--device", "mps", "-o", tmp_path)
     assert ran.code == 2 and "finds no mps device" in ran.err
+
+
+@pytest.mark.skipif(not kernels._onednn_works(torch.float32), reason="torch has no oneDNN here")
+def test_the_kernels_of_old_shapes_are_not_kept():
+    script = """
+import torch
+from mwozbench_baselines import kernels, machine, memory
+with machine.machine("cpu"):
+    linear = kernels.frozen_linear(torch.nn.Linear(8, 8), torch.float32)
+    for rows in range(1, memory.KERNELS_KEPT + 50):
+        linear(torch.ones(rows, 8))
+    print("again", flush=True)
+    linear(torch.ones(1, 8))
+"""
+    plain = {name: value for name, value in os.environ.items() if not name.endswith("CACHE_CAPACITY")}
+    told = subprocess.check_output([sys.executable, "-c", script], env=plain | {"ONEDNN_VERBOSE": "profile_create"})
+    assert b"create:cache_miss" in told.partition(b"again")[2]

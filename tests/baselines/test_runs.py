@@ -3,6 +3,7 @@ import os
 import random
 import subprocess
 import sys
+import weakref
 
 import pytest
 import torch
@@ -69,6 +70,13 @@ def test_a_trained_mintl_ignores_labels_chats_and_is_timed(overfit, cli, tmp_pat
         cli("benchmark", "latency", tmp_path, "--dialogues", 1, "--data", corpus_copy, "--json").json[0]["state_tokens"]
         > 1
     )
+
+
+def test_the_optimiser_is_gone_before_test_is_decoded(train, monkeypatch):
+    fit, decode, optimisers, alive = Trainer.fit, runs._decode, weakref.WeakSet(), []
+    monkeypatch.setattr(Trainer, "fit", lambda self, *rest: optimisers.add(self.optimizer) or fit(self, *rest))
+    monkeypatch.setattr(runs, "_decode", lambda *given: alive.append(len(optimisers)) or decode(*given))
+    assert train().code == 0 and alive == [1, 1, 0]
 
 
 def test_a_run_records_how_it_was_made_and_predict_leaves_it_whole(train, cli, tmp_path, monkeypatch):
