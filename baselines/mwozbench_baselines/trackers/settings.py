@@ -34,9 +34,9 @@ class TrackerSettings(Settings):
 
 @dataclass(frozen=True)
 class TradeSettings(TrackerSettings):
-    epochs: int = 6
+    epochs: int = 9
     batch_size: int = 8
-    learning_rate: float = 1e-2
+    learning_rate: float = 5e-3
     embedding_size: int = 128
     hidden_size: int = 128
     word_dropout: float = 0.05
