@@ -16,12 +16,13 @@ def case(unlikely):
     return head, hidden.requires_grad_(), labels
 
 
+@pytest.mark.parametrize("bf16", [True, False])
 @pytest.mark.parametrize(("unlikely", "fewest", "most"), [(0, PIECES, PIECES), (8, 2048, 7168), (15, 512, 512)])
-def test_in_bf16_losses_and_gradients_are_those_of_the_whole_softmax(unlikely, fewest, most):
+def test_losses_and_gradients_are_those_of_the_whole_softmax(unlikely, fewest, most, bf16):
     head, hidden, labels = case(unlikely)
     whole = torch.nn.functional.cross_entropy(head(hidden), labels, reduction="none")
-    with torch.autocast("cpu", torch.bfloat16):
-        ours, kept = token_losses(head, hidden, labels), likely_pieces(head, hidden, labels)
+    with torch.autocast("cpu", torch.bfloat16, enabled=bf16):
+        ours, kept = token_losses(head, hidden, labels, whole=False), likely_pieces(head, hidden, labels)
     assert fewest <= len(kept) <= most
     assert 1 - head(hidden).softmax(1)[labels != IGNORED][:, kept].sum(1).mean() < 0.0021
     torch.testing.assert_close(ours, whole, atol=0, rtol=0.005)
@@ -31,7 +32,9 @@ def test_in_bf16_losses_and_gradients_are_those_of_the_whole_softmax(unlikely, f
         assert (found - expected).norm() < 0.016 * expected.norm()  # 0.2% of the probability, at weights of 8
 
 
-def test_in_fp32_nothing_is_left_out():
-    head, hidden, labels = case(15)
-    token_losses(head, hidden, labels).sum().backward()
-    assert head.weight.grad[:, 0].all()
+@pytest.mark.parametrize(("precision", "whole"), [("auto", False), ("bf16", False), ("fp32", True), ("tf32", True)])
+def test_nothing_is_left_out_for_those_who_ask_for_more_than_bf16(untrained, losses, monkeypatch, precision, whole):
+    monkeypatch.setattr("mwozbench_baselines.mintl.loss.likely_pieces", lambda _, __, labels: labels.clamp(0).unique())
+    model, dialogues = untrained("mintl-t5-small", precision=precision)
+    losses(model, model.examples(dialogues)).sum().backward()
+    assert bool(model.state_head.weight.grad.any(1).all()) == whole

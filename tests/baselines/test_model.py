@@ -22,9 +22,12 @@ def predicted(model, dialogues):
     return model.predict(dialogues, lambda _: None)[0].dialogues
 
 
-@pytest.mark.parametrize("preset", ["mintl-t5-small", "mintl-bart"])
-def test_loss_gradients_and_output_equal_stock(untrained, losses, preset):
-    model, dialogues = untrained(preset)
+@pytest.mark.parametrize(
+    ("preset", "architecture"),
+    [("mintl-t5-small", "two-decoders"), ("mintl-t5-small", "shared-decoder"), ("mintl-bart", "two-decoders")],
+)
+def test_loss_gradients_and_output_equal_stock(untrained, losses, preset, architecture):
+    model, dialogues = untrained(preset, architecture=architecture)
     dialogues = dict(list(dialogues.items())[:2])
     batch, stock, optimizer = model.examples(dialogues), Stock(model), torch.optim.Adam(model.parameters(), 5e-3)
     for _ in range(12):  # so that the two decoders differ, and rows end at different steps

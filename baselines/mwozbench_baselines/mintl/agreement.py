@@ -35,7 +35,8 @@ def require_agreement(backbone: Any) -> None:
 def _our_logits(backbone: Any) -> tuple[torch.Tensor, torch.Tensor]:
     sources, targets = Packing.of(list(map(len, _SOURCES))), Packing.of(list(map(len, _TARGETS)))
     memory = Stack(backbone.get_encoder()).run(sources.flat(_SOURCES), sources)
-    whole = Stack(backbone.get_decoder()).run(targets.flat(_TARGETS), targets, (memory, sources))
+    decoder = Stack(backbone.get_decoder())
+    whole = decoder.run(targets.flat(_TARGETS), targets, decoder.memory(memory, sources))
     decoder = Stack(backbone.get_decoder(), torch.float32)
     cache = decoder.cache(memory, sources, len(_TARGETS[0]))
     stepped = [decoder.step(ids, position, cache) for position, ids in enumerate(torch.tensor(_TARGETS).T)]

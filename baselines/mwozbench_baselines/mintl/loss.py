@@ -9,9 +9,9 @@ _ROUNDING = 2**-9
 _PIECES_STEP = 512
 
 
-def token_losses(head: nn.Linear, hidden: Tensor, labels: Tensor) -> Tensor:
-    """In bf16 on a CPU, the softmax and its gradient leave out what would be lost in rounding."""
-    if not (hidden.is_cpu and torch.is_autocast_enabled("cpu") and torch.get_autocast_dtype("cpu") == torch.bfloat16):
+def token_losses(head: nn.Linear, hidden: Tensor, labels: Tensor, whole: bool) -> Tensor:
+    """Unless `whole`, the softmax and its gradient leave out what bf16 would lose in rounding."""
+    if whole:
         return nn.functional.cross_entropy(head(hidden), labels, reduction="none")
     kept = likely_pieces(head, hidden, labels)
     logits = nn.functional.linear(hidden, head.weight.index_select(0, kept))

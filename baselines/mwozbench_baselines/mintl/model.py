@@ -11,11 +11,12 @@ from torch import Tensor
 
 from ..corpus import Database
 from ..interface import Baseline
+from ..machine import pick_dtype
 from .data import Example, Sequences
 from .loss import IGNORED, token_losses
 from .packing import Packing
 from .settings import MintlSettings
-from .stack import Stack, output_scale
+from .stack import Memory, Stack, output_scale
 from .vocabulary import END_RESPONSE, END_STATE
 
 _CPU_PASS_TOKENS = 1400
@@ -66,41 +67,51 @@ class DialogueModel(Baseline[MintlSettings, Example, Batch]):
             return [examples]
         ordered = sorted(examples, key=lambda example: len(example.source))
         ends = list(accumulate(len(e.source) + len(e.state) + len(e.response) for e in ordered))
-        count = math.ceil(ends[-1] / _CPU_PASS_TOKENS)
+        # A lone pass can be larger, since no earlier one's gradients are held while it runs.
+        count = 1 if ends[-1] <= 2 * _CPU_PASS_TOKENS else math.ceil(ends[-1] / _CPU_PASS_TOKENS)
         numbers = [(end - 1) * count // ends[-1] for end in ends]
         return [[e for e, number in zip(ordered, numbers, strict=True) if number == n] for n in sorted(set(numbers))]
 
     def collate(self, examples: Sequence[Example]) -> Batch:
         sequences, nothing = self.sequences, [list[int]()] * len(examples)
+        # A CPU compiles no kernels for fp32, so there it gains nothing from few shapes.
+        step = (
+            1 if self.device.type == "cpu" and pick_dtype(self.settings.precision, self.device) == torch.float32 else 8
+        )
         state_inputs = [sequences.state_prompt() + e.state for e in examples]
         state_labels = [[*e.state, sequences.vocabulary[END_STATE]] for e in examples]
         response_inputs = [sequences.response_prompt(e.state, e.kb_state) + e.response for e in examples]
         response_labels = [[*e.response, sequences.vocabulary[END_RESPONSE]] for e in examples]
         if not self.settings.responds:
-            passes = [_pass(True, state_inputs, state_labels, nothing)]
+            passes = [_pass(True, state_inputs, state_labels, nothing, step)]
         elif self.settings.architecture == "sequicity":  # the KB state between the two is given, not predicted
-            passes = [_pass(False, response_inputs, [[*row, IGNORED] for row in state_labels], response_labels)]
+            passes = [_pass(False, response_inputs, [[*row, IGNORED] for row in state_labels], response_labels, step)]
         else:
-            passes = [_pass(True, state_inputs, state_labels, nothing)]
-            passes.append(_pass(False, response_inputs, nothing, response_labels))
-        packing = Packing.of([len(e.source) for e in examples])
+            passes = [_pass(True, state_inputs, state_labels, nothing, step)]
+            passes.append(_pass(False, response_inputs, nothing, response_labels, step))
+        packing = Packing.of([len(e.source) for e in examples], step)
         return Batch(packing, packing.flat([e.source for e in examples]), passes)
 
     def forward(self, batch: Batch) -> Tensor:
-        memory = self._run(Stack(self.backbone.get_encoder()), batch.sources, batch.packing), batch.packing
+        encoded = self._run(Stack(self.backbone.get_encoder()), batch.sources, batch.packing)
+        whole_softmax = self.device.type != "cpu" or self.settings.precision not in ("auto", "bf16")
         totals = torch.zeros(2, device=self.device)
+        memory: Memory | None = None
         for run in batch.passes:
             decoder, head = self.writer(run.states)
-            hidden = self._run(Stack(decoder), run.inputs, run.packing, memory) * self.output_scale
-            totals = totals.index_add(0, run.losses, token_losses(head, hidden, run.labels))
+            stack = Stack(decoder)
+            if memory is None or self.separate:
+                memory = stack.memory(encoded, batch.packing)
+            hidden = self._run(stack, run.inputs, run.packing, memory) * self.output_scale
+            totals = totals.index_add(0, run.losses, token_losses(head, hidden, run.labels, whole_softmax))
         return totals
 
     def targets(self, examples: Sequence[Example]) -> list[int]:
         return [sum(len(e.state) + 1 for e in examples), sum(len(e.response) + 1 for e in examples)]
 
 
-def _pass(states: bool, inputs: list[list[int]], state: list[list[int]], response: list[list[int]]) -> Pass:
-    packing, pairs = Packing.of([len(row) for row in inputs]), list(zip(state, response, strict=True))
+def _pass(states: bool, inputs: list[list[int]], state: list[list[int]], response: list[list[int]], step: int) -> Pass:
+    packing, pairs = Packing.of([len(row) for row in inputs], step), list(zip(state, response, strict=True))
     labels = packing.flat([first + second for first, second in pairs], IGNORED)
     losses = packing.flat([[0] * len(first) + [1] * len(second) for first, second in pairs])
     return Pass(states, packing, packing.flat(inputs), labels, losses)

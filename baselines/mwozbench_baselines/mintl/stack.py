@@ -43,6 +43,13 @@ class Layer(NamedTuple):
     feed: FeedForward
 
 
+class Memory(NamedTuple):
+    """An encoder's output as a decoder attends to it."""
+
+    layers: list[KeysValues]
+    mask: Tensor
+
+
 @dataclass
 class Cache:
     """A decoder's keys and values by layer. Its own are written in place, into room made a block of tokens ahead."""
@@ -96,17 +103,10 @@ class Stack:
             rates = config.dropout, config.attention_dropout, config.activation_dropout
         self.rate, self.attention_rate, self.activation_rate = rates if module.training else (0.0, 0.0, 0.0)
 
-    def run(self, ids: Tensor, packing: Packing, memory: tuple[Tensor, Packing] | None = None) -> Tensor:
+    def run(self, ids: Tensor, packing: Packing, memory: Memory | None = None) -> Tensor:
         """Whole sequences: an encoder without `memory`, a decoder with it."""
         x = self._embed(ids, packing.to_packed % packing.width)
-        if memory is None:
-            mask = packing.key_mask(x.dtype)
-        else:
-            mask = _causal_mask(packing.width, x.device)
-            crossed, memory_mask = (
-                [self._keys(layer.cross, *memory) for layer in self.layers if layer.cross],
-                memory[1].key_mask(x.dtype),
-            )
+        mask = _causal_mask(packing.width, x.device) if memory else packing.key_mask(x.dtype)
         bias = mask + self._position_bias(packing.width) if self.t5 else mask
 
         def attention(weights: Attention, inner: Tensor, others: "KeysValues | None", bias: Tensor) -> Tensor:
@@ -116,11 +116,15 @@ class Stack:
 
         for depth, layer in enumerate(self.layers):
             x = self._add(x, attention(layer.own, self._before(x, layer.own), None, bias), layer.own)
-            if layer.cross:
-                attended = attention(layer.cross, self._before(x, layer.cross), crossed[depth], memory_mask)
+            if layer.cross and memory:
+                attended = attention(layer.cross, self._before(x, layer.cross), memory.layers[depth], memory.mask)
                 x = self._add(x, attended, layer.cross)
             x = self._feed(x, layer.feed)
         return self._finish(x)
+
+    def memory(self, encoded: Tensor, packing: Packing) -> Memory:
+        layers = [self._keys(layer.cross, encoded, packing) for layer in self.layers if layer.cross]
+        return Memory(layers, packing.key_mask(encoded.dtype))
 
     def cache(self, memory: Tensor, packing: Packing, steps: int) -> Cache:
         pairs = (self._keys(layer.cross, memory, packing) for layer in self.layers if layer.cross)
