@@ -25,6 +25,8 @@ from .storage import RunFolder
 from .training import Trainer
 
 _FREE_ON_RESUME = ("accumulate", "checkpoint_steps", "decode_batch_size", "compile")
+_KEPT_ON_RESUME = ("framed",)
+"""No option sets these, so a run goes on as it began."""
 Chosen = int | tuple[str, ...] | None
 """The first so many dialogues, those of these ids, or all."""
 
@@ -37,9 +39,10 @@ def train(
     """One run a seed. Returns their predictions files, to the first process only."""
     folders = [RunFolder(out / f"seed-{settings.seed}") for settings in seeds]
     with machine(device) as accelerator:
-        for folder, settings in zip(folders, seeds, strict=True):
-            if folder.started and not overwrite:
-                _require_resumable(folder, settings, resume)
+        seeds = [
+            _resumed(folder, settings, resume) if folder.started and not overwrite else settings
+            for folder, settings in zip(folders, seeds, strict=True)
+        ]
         finished = [folder.finished and not overwrite for folder in folders]
         for folder, settings, done in zip(folders, seeds, finished, strict=True):
             if done:
@@ -93,18 +96,20 @@ def _decode(model: AnyBaseline, dialogues: Dialogues, accelerator: Accelerator) 
     return outputs
 
 
-def _require_resumable(folder: RunFolder, settings: Settings, resume: bool) -> None:
+def _resumed(folder: RunFolder, settings: Settings, resume: bool) -> Settings:
     if not resume:
         state, go_on = ("a finished", "") if folder.finished else ("an unfinished", "--resume to go on, ")
         raise MwozbenchError(
             f"{folder.path} holds {state} run. Pass {go_on}--overwrite to start again, or another --out."
         )
     before, now = asdict(folder.settings()), asdict(settings)
+    now |= {name: before[name] for name in _KEPT_ON_RESUME if name in before and name in now}
     if changed := [name for name in before if before[name] != now.get(name) and name not in _FREE_ON_RESUME]:
         listed = ", ".join(f"{name} {before[name]}" for name in changed)
         raise MwozbenchError(
             f"{folder.path} was started with {listed}. Resume with the same settings, or use another --out."
         )
+    return type(settings)(**now)
 
 
 def _run(

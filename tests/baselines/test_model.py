@@ -11,6 +11,7 @@ from mwozbench_baselines.mintl.baseline import Mintl
 from mwozbench_baselines.mintl.data import view_of
 from mwozbench_baselines.mintl.decoding import Decoder
 from mwozbench_baselines.mintl.greedy import GPU_PACE
+from mwozbench_baselines.mintl.loss import IGNORED
 from mwozbench_baselines.mintl.stock import Stock
 from mwozbench_baselines.mintl.untrained import untrained as untrained_backbone
 from support import edit
@@ -63,6 +64,18 @@ def test_the_encoder_reads_the_state_and_a_window(untrained):
     ids = model.sequences.source({"hotel": {"area": "south"}}, ["i need", "a place", "to stay"])
     assert model.sequences.vocabulary.decode(ids) == "[hotel] area south <eos_b> a place <eos_r> to stay <eos_u>"
     assert model.sequences.vocabulary.spoken(ids) == "area south a place to stay"
+
+
+@pytest.mark.parametrize("architecture", ["two-decoders", "sequicity"])
+def test_barts_first_positions_hold_only_what_they_held_in_pretraining(untrained, architecture):
+    model, dialogues = untrained("mintl-bart", architecture=architecture, max_input_tokens=8)
+    config, example = model.backbone.config, next(e for e in model.examples(dialogues) if e.state)
+    assert example.source[0] == config.bos_token_id and len(example.source) == 8
+    passes = model.collate([example]).passes
+    for run in passes:
+        assert run.inputs[:2].tolist() == [config.decoder_start_token_id, config.bos_token_id]
+        assert run.labels[:2].tolist() == [IGNORED, IGNORED]
+    assert passes[0].labels[2 : 2 + len(example.state)].tolist() == example.state != []
 
 
 def test_a_pretrained_gated_t5_with_a_head_of_its_own_starts_and_reloads(untrained, losses, tmp_path):

@@ -58,6 +58,23 @@ def test_an_unfinished_run_resumes(released, cli, tmp_path):
     torch.testing.assert_close(load_file(folder / "best.safetensors"), tensors, atol=1e-6, rtol=0)
 
 
+def test_a_bart_begun_without_its_frame_trains_and_decodes_without_it(cli, tmp_path, monkeypatch):
+    command, folder = [*COMMAND.replace("t5-small", "bart").split(), "-o", tmp_path], tmp_path / "seed-557"
+    prompts = []
+
+    def stop(trainer, *_):
+        prompts.append(len(trainer.model.sequences.state_prompt()))
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr("mwozbench_baselines.training.Trainer.fit", stop)
+    monkeypatch.setattr("mwozbench_baselines.storage.load", lambda *_: None)
+    for _ in range(2):
+        cli(*command)
+        prompts.append(len(RunFolder(folder).load_model(Store(demo=True)).sequences.state_prompt()))
+        edit(folder / "run.json", lambda run: run["settings"].pop("framed", None))
+    assert prompts == [3, 3, 1, 1]
+
+
 @pytest.mark.parametrize(
     ("change", "wanted"),
     [

@@ -29,7 +29,7 @@ class Mintl(DialogueModel):
     @classmethod
     def create(cls, settings: MintlSettings, store: Store, training: Dialogues) -> Self:
         backbone, vocabulary = load_backbone(settings, texts(training))
-        return cls(backbone, Sequences(vocabulary, settings), open_database(store))
+        return cls(backbone, Sequences(vocabulary, settings, backbone.config), open_database(store))
 
     def save(self, folder: Path) -> None:
         self.backbone.config.save_pretrained(folder)
@@ -38,7 +38,7 @@ class Mintl(DialogueModel):
     @classmethod
     def load(cls, settings: MintlSettings, store: Store, folder: Path) -> Self:
         backbone, vocabulary = saved_backbone(folder, settings.dropout)
-        return cls(backbone, Sequences(vocabulary, settings), open_database(store))
+        return cls(backbone, Sequences(vocabulary, settings, backbone.config), open_database(store))
 
     def restore(self, tensors: Mapping[str, torch.Tensor]) -> None:
         set_own_head(self.backbone, "backbone.lm_head.weight" in tensors)

@@ -1,7 +1,7 @@
 """The corpus as a model sees it: views without labels for decoding, and examples with them for training."""
 
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from ..corpus import Database, Dialogue, Dialogues, State, annotate, clean, gold_states, reference
 from ..interface import domain_to_query
@@ -38,10 +38,17 @@ class Example(NamedTuple):
 
 
 class Sequences:
-    """Writes the model's inputs, the same way for training and for decoding."""
+    """Writes the model's inputs, the same way for training and for decoding.
 
-    def __init__(self, vocabulary: Vocabulary, settings: MintlSettings) -> None:
+    In pretraining, BART's encoder always starts with <s>, and its decoder with </s> <s>. The embeddings of those
+    positions are large enough to drown any other token put there.
+    """
+
+    def __init__(self, vocabulary: Vocabulary, settings: MintlSettings, config: Any) -> None:
         self.vocabulary, self.settings = vocabulary, settings
+        framed = settings.framed and config.model_type == "bart"
+        self._source_start: list[int] = [config.bos_token_id] if framed else []
+        self._prompt_start: list[int] = [config.decoder_start_token_id, config.bos_token_id] if framed else []
 
     def source(self, previous: State, utterances: Sequence[str]) -> list[int]:
         """`utterances` ends with the current user's. An input that is too long loses its oldest words."""
@@ -49,7 +56,7 @@ class Sequences:
         ends = [(END_USER, END_RESPONSE)[age % 2] for age in reversed(range(len(recent)))]
         context = " ".join(f"{text} {end}" for text, end in zip(recent, ends, strict=True))
         limit = self.settings.max_input_tokens
-        state = self.vocabulary.encode(f"{write_state(previous)} {END_STATE}")[-(limit // 2) :]
+        state = self._source_start + self.vocabulary.encode(f"{write_state(previous)} {END_STATE}")[-(limit // 2) :]
         return state + self.vocabulary.encode(context)[len(state) - limit :]
 
     def state_target(self, previous: State, state: State) -> list[int]:
@@ -57,14 +64,14 @@ class Sequences:
         return self.vocabulary.encode(span)[: self.settings.max_state_tokens]
 
     def state_prompt(self) -> list[int]:
-        return [self.vocabulary[START_STATE]]
+        return [*self._prompt_start, self.vocabulary[START_STATE]]
 
     def response_prompt(self, state_tokens: list[int], kb_state: int) -> list[int]:
         """MinTL starts from the KB state alone. Sequicity goes on from the state that it has just written."""
         kb = self.vocabulary[f"<kb{kb_state}>"]
         if self.settings.architecture == "sequicity":
             return [*self.state_prompt(), *state_tokens, self.vocabulary[END_STATE], kb]
-        return [kb]
+        return [*self._prompt_start, kb]
 
 
 def examples(dialogue: Dialogue, sequences: Sequences, database: Database) -> Iterator[Example]:

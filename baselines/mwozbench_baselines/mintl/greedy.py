@@ -44,7 +44,7 @@ class Generation:
         self.writer, self.end, self.limit, self.pace, self.prompts = writer, end, limit, pace, prompts
         spare = -len(prompts) % pace.row_step
         memories, filled = [*memories, *[memories[0]] * spare], [*prompts, *[prompts[0]] * spare]
-        self.steps = max(map(len, prompts)) + limit - 1
+        self.steps, self.shortest = max(map(len, prompts)) + limit - 1, min(map(len, prompts))
         tokens = torch.tensor([prompt + [end] * (self.steps + 1 - len(prompt)) for prompt in filled])
         packing = Packing.of([len(memory) for memory in memories], pace.width_step)
         on_host = packing, tokens, torch.tensor(list(map(len, filled))), torch.arange(len(filled))
@@ -55,7 +55,10 @@ class Generation:
     def step(self, position: int) -> None:
         """Read the token at `position`, and write the next one unless the prompt gives it."""
         current, following = self.tokens[self.rows, position : position + 2].unbind(1)
-        chosen = self.writer.head(self.writer.stack.step(current, position, self.cache)).argmax(-1)
+        hidden = self.writer.stack.step(current, position, self.cache)
+        if position + 1 < self.shortest:
+            return
+        chosen = self.writer.head(hidden).argmax(-1)
         writes = (self.given <= position + 1) & ~self.ended
         self.tokens[self.rows, position + 1] = torch.where(writes, chosen, following)
         self.ended |= writes & ((chosen == self.end) | (self.given + self.limit == position + 2))

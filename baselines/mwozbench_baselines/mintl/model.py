@@ -111,7 +111,10 @@ class DialogueModel(Baseline[MintlSettings, Example, Batch]):
 
 
 def _pass(states: bool, inputs: list[list[int]], state: list[list[int]], response: list[list[int]], step: int) -> Pass:
-    packing, pairs = Packing.of([len(row) for row in inputs], step), list(zip(state, response, strict=True))
+    """The labels stand at each row's end. The tokens before them are given, not predicted."""
+    rows = zip(inputs, state, response, strict=True)
+    pairs = [([IGNORED] * (len(row) - len(first) - len(second)) + first, second) for row, first, second in rows]
+    packing = Packing.of([len(row) for row in inputs], step)
     labels = packing.flat([first + second for first, second in pairs], IGNORED)
     losses = packing.flat([[0] * len(first) + [1] * len(second) for first, second in pairs])
     return Pass(states, packing, packing.flat(inputs), labels, losses)

@@ -20,6 +20,8 @@ class MintlSettings(Settings):
     max_state_tokens: int = 128
     max_response_tokens: int = 80
     compile: bool = False
+    framed: bool = False
+    """Whether a BART's sequences start as in its pretraining. True for a new run; a record without it means False."""
 
     protocols = "damd", "damd"
     choices = Settings.choices | {
@@ -42,7 +44,7 @@ class MintlSettings(Settings):
         return ("", "-own-domain") if self.gold_domain and self.responds else ("",)
 
     def defaults(self, demo: bool, options: Mapping[str, Value]) -> Self:
-        found, bart = self, "bart" in self.backbone
+        found, bart = replace(self, framed=True), "bart" in self.backbone
         if options.get("task") == "dst":
             found = replace(found, window=3, learning_rate=1e-5 if bart else self.learning_rate)
         if demo:

@@ -55,7 +55,8 @@ class Stock:
 
         def loss(writer: Any, rows: list[list[int]], prompts: list[list[int]], end: str) -> Tensor:
             inputs = self._padded([prompt + row for prompt, row in zip(prompts, rows, strict=True)], 0)
-            labels = self._padded([[*row, self.vocabulary[end]] for row in rows], -100)
+            given = [-100] * (len(prompts[0]) - 1)
+            labels = self._padded([[*given, *row, self.vocabulary[end]] for row in rows], -100)
             found: Tensor = writer(**memory, decoder_input_ids=inputs, labels=labels, use_cache=False).loss
             return found
 
@@ -97,12 +98,13 @@ class Stock:
         return {"encoder_outputs": BaseModelOutput(last_hidden_state=hidden), "attention_mask": mask}
 
     def _generate(self, writer: Any, memory: Memory, prompts: list[list[int]], end: str, limit: int) -> list[list[int]]:
-        last = self.vocabulary[end]
-        starts = self._padded(prompts, 0)[:, 0].tolist()
+        last, given = self.vocabulary[end], self._padded(prompts, 0)
         config = GenerationConfig(
-            max_new_tokens=limit, decoder_start_token_id=starts, eos_token_id=last, pad_token_id=last
+            max_new_tokens=limit, decoder_start_token_id=given[:, 0].tolist(), eos_token_id=last, pad_token_id=last
         )
-        rows = writer.generate(**memory, generation_config=config)[:, 1:].tolist()
+        rows = writer.generate(**memory, decoder_input_ids=given, generation_config=config)[
+            :, given.shape[1] :
+        ].tolist()
         return [row[: [*row, last].index(last)] for row in rows]
 
     def _padded(self, rows: Sequence[Sequence[int]], filler: int) -> Tensor:
