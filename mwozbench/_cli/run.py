@@ -13,7 +13,7 @@ from .._render.terminal import show, tell
 from .options import Data, Demo, Dialogues, Json, OnlyDomain, Sample, Split, Version, ids_in
 from .output import require_writable, suffix_of
 from .speakers import KEY, accesses, names_a_function, opened, prompt_in, server_of, user_of
-from .systems import score_files, warn
+from .systems import score_files
 
 if TYPE_CHECKING:
     from .._scoring.options import Options
@@ -183,12 +183,15 @@ def _only_with(needed: str, given: object, **dependent: object) -> None:
 
 def _print_scores(scorer: "Scorer", output: Path, as_json: bool) -> None:
     from .._analysis.causes import explain
+    from .._predictions.checks import WHERE_LOST
     from .._render.explanation import cause_tables
     from .._render.scores import headline, with_intervals
     from .._stats.intervals import intervals
 
     (result,) = results = score_files(scorer, [str(output)])
-    warn(results)
+    for warning in result.warnings:
+        if not warning.endswith(WHERE_LOST):  # the run has told of these turns, with their causes
+            tell(f"warning: {result.name}: {warning}")
     bounds, causes = intervals(results), explain(result)
     record = {"file": str(output), **result.to_dict(), "intervals": bounds}
     tables = [headline(results), with_intervals([result.name], [bounds]), *cause_tables(causes, _CAUSES_SHOWN)]

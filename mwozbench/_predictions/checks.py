@@ -12,6 +12,7 @@ from .._corpus.slots import DOMAINS, TRACKED, State
 from .._errors import InvalidPredictions, MwozbenchError, clip, count, some
 from .model import NO_REPLY, Predictions
 
+WHERE_LOST = f"where the response is {NO_REPLY!r}. The .meta.json file beside the predictions has the causes."
 _SPECIAL_TOKENS = (  # Apart, each is found by its first character, which is much quicker.
     re.compile(r"<\|?/?[a-zA-Z_][\w|]{0,30}>"),  # `<eos_r>`, `</s>`, `<|endoftext|>`
     re.compile(r"\[(?:CLS|SEP|PAD|UNK|MASK|EOS|BOS)\]"),  # `[SEP]`
@@ -90,12 +91,8 @@ def suspect_content(predictions: Predictions) -> list[str]:
     responses = [turn.response for turn in turns]
     tokens = Counter(token for pattern in _SPECIAL_TOKENS for token in pattern.findall("\n".join(responses)))
     lost = responses.count(NO_REPLY)
-    lost_warning = (
-        f"The agent lost {count(lost, 'turn')}, where the response is {NO_REPLY!r}. The .meta.json file beside the "
-        "predictions has the causes."
-    )
     return [
-        *([lost_warning] if lost else []),
+        *([f"The agent lost {count(lost, 'turn')}, {WHERE_LOST}"] if lost else []),
         *counted("slot", "outside the 30 tracked ones", slots, "Each makes its turn's state wrong."),
         *counted("value", "with capitals", cased, "Published scorers do not match them: lower-case them."),
         *counted("declared domain", "that MultiWOZ does not have", domains, "They are never active."),

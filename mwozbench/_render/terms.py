@@ -77,7 +77,8 @@ _CAUSES = {
 _LIVE_CAUSES = {
     "nothing offered": "the agent never named a venue or a train in that domain",
     "wrong entity": "what was booked, or else last offered, misses the goal at the slot in brackets",
-    "offer follows small talk": "the offer misses the goal, and has a value that the user said only in passing",
+    "offer follows small talk": "the offer misses the goal, with a value that the user said in passing; this can be "
+    "a coincidence",
     "no entity fits the goal": "nothing in the database meets the goal, so no agent can pass",
     "listed too many": "the last offer is a long list, which leaves the search to the user",
     "no such train": _CAUSES["no such train"],
@@ -90,15 +91,16 @@ _LIVE_CAUSES = {
     "given though the database has none": "the agent made up a value that the database does not have",
     "never made": "the user wants a booking, and none stands at the end",
     "claimed but not made": "the agent spoke of a booking that no tool call made",
-    "made with the wrong": "the booking stands, but this detail is not what the user wants",
-    "made with a value from small talk": "the booking has a detail that the user said only in passing",
+    "made with the wrong ...": "the booking stands, but the detail named is not what the user wants",
+    "made with a value from small talk": "the booking has a wrong detail that the user said in passing; this can be "
+    "a coincidence",
     "made but not wanted": "a booking stands that the user did not ask for",
     "made for a second choice that was not asked for": "the agent booked the user's second choice before the user "
     "had asked for it",
     "made twice after a timeout": "a call timed out but had booked, and the agent booked the same again",
     "left standing after the user changed it": "the agent made a new booking, and never cancelled the old one",
     "said not to stand": "the booking stands, but the user was told that it failed or was cancelled",
-    "told with the wrong": "the booking is right, but the user was told something else about this detail",
+    "told with the wrong ...": "the booking is right, but the user was told something else about the detail named",
 }
 
 
@@ -112,7 +114,8 @@ def score_terms(names: Iterable[str], live: bool = False) -> dict[str, str]:
 def cause_terms(causes: Iterable[str], live: bool = False) -> dict[str, str]:
     """The terms that these causes use. Of two that overlap, the longer is meant."""
     meanings = _LIVE_CAUSES if live else _CAUSES
-    used = {max((term for term in meanings if term in cause), key=len, default="") for cause in causes}
+    found = ([term for term in meanings if term.removesuffix("...") in cause] for cause in causes)
+    used = {max(terms, key=len) for terms in found if terms}
     return {term: meaning for term, meaning in meanings.items() if term in used}
 
 

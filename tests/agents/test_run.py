@@ -100,6 +100,13 @@ def test_on_the_corpus_an_agent_sees_the_corpuss_replies_and_not_its_own(run, mo
     assert [message["content"] for message in sys.modules["spy"].seen[-1]] == said[:-1] and len(turns) > 1
 
 
+def test_turns_lost_on_the_corpus_are_told_once_by_the_run_and_once_by_score(cli, module):
+    module("silent", "def agent(turn):\n    return ''")
+    ran = cli("run", "--demo", "--agent", "silent:agent", "--task", "respond", "-o", "silent.json")
+    assert ran.err.count("The agent lost") == 1 and "a reply with no text" in ran.err
+    assert cli("score", "silent.json", "--demo", "--protocol", "grounded").err.count("The agent lost") == 1
+
+
 def test_a_run_on_one_domain_has_a_file_of_its_own(cli, module):
     module("empty", "def agent(turn):\n    return {}")
     for domain in ("hotel", "train"):

@@ -65,7 +65,8 @@ def causes_in(*modules):
 
 def test_every_cause_has_its_meaning():
     def undefined(causes, live):
-        return {cause for cause in causes if not any(cause.startswith(term) for term in cause_terms([cause], live))}
+        starts = {cause: tuple(term.removesuffix("...") for term in cause_terms([cause], live)) for cause in causes}
+        return {cause for cause in causes if not cause.startswith(starts[cause])}
 
     assert undefined(causes_in(base, credit), live=False) == set()
     live = causes_in(base, beliefs, live_causes) - {base.EMPTY_RESULT, base.GIVEN_ELSEWHERE}
