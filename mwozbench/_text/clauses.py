@@ -4,7 +4,7 @@ from bisect import bisect_right
 
 from .patterns import pattern
 
-_SENTENCE_END = pattern(r"(?<=[.?!])[\"')]*\s+", "Done. Anything else?")
+_SENTENCE_END = pattern(r"(?<=[.?!])[')]*\s+", "Done. Anything else?")
 _ABBREVIATION = pattern(r"\b(?:st|rd|e\.g|i\.e|approx|tel|ref|dep|arr|no) ?\.$", "Regent St.")
 _HALF_OF_DAY = pattern(r"\b[ap]\.m\.$", "5 p.m.")
 _CLAUSE_END = pattern(

@@ -35,6 +35,7 @@ _TYPOGRAPHY = str.maketrans(
 _HAS_MARKUP = pattern(r"[\n*_`<\[|#~\\>]|&#?\w+;|^(?:[-+]|\d\d?[.)]) +\S", "**Acorn**")
 _TYPED_BULLET = pattern(r"(?:[•·◦▪]|\d\d?[.)]|\(?[a-j]\)) +(?=\S)", "• Acorn Guest House")
 _STAR_SIGN = pattern(r"(?<![\d*])([0-5])\*(?![*\w])", "It is 4*, and cheap.")
+_SINGLY_QUOTED = pattern(r"'(?<!\w')((?:[^']|(?<=\w)'(?=\w)){1,80})'(?!\w)", "the id 'TR1137'")
 _HIDING_STYLE = pattern(
     r"display: *none|visibility: *hidden|(?:opacity|font-size|width|height): *0(?![.\d]*[1-9])"
     r"|font-size: *[01](?:px|pt)"
@@ -58,14 +59,19 @@ _BLOCK_TAGS = frozenset({"p", "div", "br", "hr", "li", "pre", "blockquote", "sum
 def lines_of(message: str) -> list[Line]:
     message = _STAR_SIGN.sub(r"\1 stars", _plain_characters(message))
     if not _HAS_MARKUP.search(message):
-        return [Line(message, None)]
+        return [Line(_unquoted(message), None)]
     widest = max(line.count("|") for line in message.split("\n"))
     parser = _markdown(widest * message.count("\n") <= _MOST_CELLS, message.count("[") <= _MOST_BRACKETS)
     page = _Page()
     page.feed(parser.render(message).replace("<![", "&lt;!["))  # html.parser raises on a malformed marked section
     page.close()
     page.end_line()
-    return page.lines
+    return [Line(_unquoted(line.text), line.item) for line in page.lines]
+
+
+def _unquoted(text: str) -> str:
+    """Quotation marks would stand between a value and the words that bear on it."""
+    return _SINGLY_QUOTED.sub(r"\1", text.replace('"', ""))
 
 
 def _plain_characters(text: str) -> str:

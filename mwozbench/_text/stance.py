@@ -26,7 +26,7 @@ _DENIED_BEFORE = any_of(
         r"\b(?:changed|moved|went up|risen) from": "It changed from ",
     },
     before="",
-    after=r"[ \"(]+$",
+    after=r"[ (]+$",
 )
 _DENIED_AFTER = any_of(
     {
@@ -40,7 +40,7 @@ _DENIED_AFTER = any_of(
         r"|a different \w+'s)": " belongs to another",
         r"\((?:wrong|incorrect|old|outdated|fax|void|invalid|disconnected|no longer)": " (wrong)",
     },
-    before=r"^[ \"),]*(?:(?:which|that|but (?:that|it|this)) ?)?",
+    before=r"^[ ),]*(?:(?:which|that|but (?:that|it|this)) ?)?",
 )
 _NEGATION_IN_REACH = pattern(
     rf"(?:{NOT}|\bno|\bwithout)(?<!why not)(?! (?:it|there|they|that|only|just|forget|hesitate|worr\w+|problem|miss))"

@@ -46,6 +46,7 @@ READINGS = {
     "It's Y, 2, F, Y, C, 8, 8, L.": "reference=Y2FYC88L",
     "P for Peter, four, Charlie, Papa, Papa, three, nine, P as in Papa.": "reference=P4CPP39P",
     "It is J5HPG82H, for Monday.": "reference=J5HPG82H; day=monday",
+    "There is no booking with the reference BOOKING1.": "",
     "Booked: 90417265.": "reference=90417265",
     "All set (HT-20931).": "reference=HT20931",
     "Your reference number is **QWKZPLMN**.": "reference=QWKZPLMN",
@@ -128,11 +129,28 @@ def shown(mention):
     return " ".join([f"{mention.kind}={value}", *filter(None, marks)])
 
 
-@pytest.mark.parametrize("text", READINGS)
-def test_reading(text):
+def reading(text):
     message = stage().database.reader.read(text)
     values = [shown(mention) for mention in message.mentions if mention.kind != "number"]
-    assert "; ".join([*(name for _, name in message.offered), *values]) == READINGS[text]
+    return "; ".join([*(name for _, name in message.offered), *values])
+
+
+@pytest.mark.parametrize("text", READINGS)
+def test_reading(text):
+    assert reading(text) == READINGS[text]
+
+
+@pytest.mark.parametrize("marks", ['""', "“”", "''"])
+def test_quotation_marks_around_a_name_or_a_value_change_nothing(marks):
+    quoted = {}
+    for text, wanted in READINGS.items():
+        for sentence in stage().database.reader.read(text).sentences:
+            for part in [*sentence.names, *sentence.mentions]:
+                words = sentence.text[part.start : part.end]
+                whole = rf"(?<!\S){re.escape(words)}(?=[.,?]?(?: |$))"
+                quoted[re.sub(whole, lambda found: found[0].join(marks), text, count=1)] = wanted
+    assert len(quoted.keys() - READINGS.keys()) > 50
+    assert {text: reading(text) for text in quoted} == quoted
 
 
 def test_every_pattern_matches_the_example_beside_it():
