@@ -1,7 +1,7 @@
 """Finds the venues that a text names, as people write their names."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -122,22 +122,28 @@ class NameFinder:
 
     def find(self, text: str, words: list[str]) -> list[Entity]:
         """The venues named, each once."""
-        return list(dict.fromkeys(entity for entity, _ in self.places(text, words)))
+        return list(dict.fromkeys(entity for entity, _ in self.places(text, words, {})))
 
-    def places(self, text: str, words: list[str]) -> Iterator[tuple[Entity, range]]:
-        """Each name, by its longest alias, and the positions of its words."""
+    def places(self, text: str, words: list[str], owners: Mapping[int, str]) -> Iterator[tuple[Entity, range]]:
+        """Each name, by its longest alias, and the positions of its words. A name can end in one of the `owners`."""
         aliases, prefixes = self.lexicon.aliases, self.lexicon.prefixes
         spelled = list(map(self._corrected, words))
         done = 0
-        for start in [position for position, word in enumerate(spelled) if word in prefixes]:
-            joined, end, match = "", start, None
+        for start in [position for position, word in enumerate(spelled) if word in prefixes or position in owners]:
+            if start < done:
+                continue
+            joined, match = "", None
             announced = not _NAMING.isdisjoint(words[max(start - 2, 0) : start])
-            while start >= done and end < len(words) and (joined := joined + spelled[end]) in prefixes:
-                end += 1
-                if joined in aliases and (
-                    joined not in self.lexicon.everyday or announced or _capitalised_as_a_name(text, joined)
-                ):
-                    match = aliases[joined], range(start, end)
+            for end in range(start, len(words)):
+                for last in (owners[end], spelled[end]) if end in owners else (spelled[end],):
+                    alias = joined + last
+                    if alias in aliases and (
+                        alias not in self.lexicon.everyday or announced or _capitalised_as_a_name(text, alias)
+                    ):
+                        match = aliases[alias], range(start, end + 1)
+                joined += spelled[end]
+                if joined not in prefixes:
+                    break
             if match:
                 yield match
                 done = match[1].stop
@@ -157,5 +163,5 @@ class NameFinder:
 def _capitalised_as_a_name(text: str, alias: str) -> bool:
     """With a capital that neither opens a sentence nor ends a longer name, as in `Try Ask` and `Ask is cheap`."""
     capital = alias.capitalize()
-    written = rf"(?:\b(?:[a-z]+|The) ?,? \"? ?{capital}\b(?! [A-Z])|\b{capital} is\b)"
+    written = rf"(?:\b(?:[a-z]+|The) ?,? {capital}\b(?! [A-Z])|\b{capital} is\b)"
     return capital in text and bool(re.search(written, text))

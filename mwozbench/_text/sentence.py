@@ -64,7 +64,7 @@ class Sentence:
 
     def _named_places(self, lower: str) -> Iterator[tuple[Entity, int, int]]:
         words = PlacedWords(lower)
-        for entity, positions in self._lookup.finder.places(self.text, words.spellings):
+        for entity, positions in self._lookup.finder.places(self.text, words.spellings, words.owners()):
             yield entity, *words.span(positions)
         for train in _TRAIN_ID.finditer(self.text):
             yield ("train", train[0]), train.start(), train.end()

@@ -33,7 +33,13 @@ class PlacedWords:
     def __init__(self, lower: str) -> None:
         self._lower = lower
         self._spans: list[tuple[int, int]] = []
-        self.spellings = list(map(_spelling, _WRITTEN_WORD.findall(lower)))
+        self._written = _WRITTEN_WORD.findall(lower)
+        self.spellings = list(map(_spelling, self._written))
+
+    def owners(self) -> dict[int, str]:
+        """The words that end in `'s`, without it, by their positions."""
+        placed = enumerate(self._written) if "'s" in self._lower else ()
+        return {position: _spelling(word[:-2]) for position, word in placed if word.endswith("'s")}
 
     def span(self, positions: range) -> tuple[int, int]:
         """Where some words in a row start and end in the text."""

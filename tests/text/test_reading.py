@@ -20,6 +20,9 @@ from mwozbench._text.patterns import EXAMPLES
 READINGS = {
     # Names
     "How about **Saffron Yard**?": "saffron yard",
+    "The Kestrel Hotel's rooms are large.": "kestrel hotel",
+    "Saffron Yard's phone is 01632 960107.": "saffron yard; phone=01632960107",
+    "It's the yard's oldest place's name.": "",
     "Try Safron Yard, or the Kestrel.": "saffron yard; kestrel hotel",
     "I couldn't find the Kestrel Hotel.": "",
     "I found nothing except the Kestrel Hotel.": "kestrel hotel",
