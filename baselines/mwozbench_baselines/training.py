@@ -223,7 +223,7 @@ class Trainer:
             if each * steps_left > 60:
                 say(
                     f"Estimate for this CPU: {duration(each * steps)} an epoch, and up to "
-                    f"{duration(each * steps_left)} in all, plus decoding. Ctrl-C stops; --resume goes on."
+                    f"{duration(each * steps_left)} left, plus decoding. Ctrl-C stops; --resume goes on."
                 )
 
 
