@@ -32,7 +32,7 @@ def all_metrics(bleu_formula: Formula) -> dict[str, Metric]:
         mean("turns", "Turns", ("live_turns", "held")),
         mean("tool_calls", "Tool calls", ("tool_calls", "held")),
         mean("tokens", "Tokens", ("tokens", "held")),
-        mean("cost", "Cost ($)", ("cost", "held"), digits=4),
+        mean("cost", "Cost ($)", ("cost", "held"), digits=6),
         mean("seconds", "Seconds", ("seconds", "held")),
         tracking("slot_accuracy", "Slot acc", ("right_slots", "slots")),
         tracking("slot_precision", "Slot precision", ("true_positives", "predicted_labels")),

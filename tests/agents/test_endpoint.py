@@ -201,7 +201,13 @@ def test_cost_is_the_servers_or_the_stated_one_and_changes_no_signature(cli, end
     assert stated["scores"]["cost"] == pytest.approx((600 * 10 + 100 * 50 + 400) / 1e6 * requests / 2)
     assert len(endpoint.requests) == requests and stated["signature"] == billed["signature"]
     table = cli("score", "out.json", "--metric", "cost", "--metric", "seconds", "--format", "markdown").out
-    assert f"{stated['scores']['cost']:.4f}" in table and "Seconds" in table
+    assert f"{stated['scores']['cost']:.6f}" in table and "Seconds" in table
+
+
+def test_a_cheap_model_is_not_shown_as_free(cli, endpoint):
+    endpoint.answer = in_turn(completion(usage={"prompt_tokens": 100, "completion_tokens": 10, "cost": 0.00001}))
+    summary = cli("run", *endpoint.options, "--sample", 1).out
+    assert f"cost ($) {0.00001 * len(endpoint.requests):.5f}" in " ".join(summary.split())
 
 
 def test_a_list_price_holds_only_at_its_providers_address():
