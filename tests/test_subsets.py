@@ -140,3 +140,8 @@ def test_the_changes_column_adds_up_to_the_states(corpus_copy):
     assert changed == [{"hotel-pricerange": "moderate"}, {"hotel-area": "south"}, {"hotel-area": "[DELETE]"}]
     records = [{"id": row["id"], "state": row["changes"]} for row in dataset]
     assert score(records, data=corpus_copy, changes=True).scores["jga"] == 100
+
+
+def test_one_dialogue_is_named_in_the_singular(cli):
+    shown = " ".join(cli("score", CAREFUL, "--demo", "--sample", 1).out.split())
+    assert "the sample of 1 dialogue" in shown and ": 1 dialogue, " in shown and "1 dialogues" not in shown

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 from typer import Option
 
+from .._errors import count
 from .._render.table import Table, number
 from .._render.terminal import show
 from .baselines import Compile, Device, open_run, training_extra
@@ -37,7 +38,7 @@ def score(
         for r in found
     ]
     columns = ["Command", "Seconds", "Over sacreBLEU", "Peak MiB"]
-    show(found, as_json, [Table(f"Medians of {repeats} runs", columns, rows)])
+    show(found, as_json, [Table(f"Medians of {count(repeats, 'run')}", columns, rows)])
 
 
 def baseline(

@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING
 
+from .._errors import count
 from .._protocols.metrics import HEADLINE, METRICS
 from .._scoring.scored import Scored
 from .table import Table, interval, number
@@ -42,9 +43,9 @@ def headline(results: Sequence[Scored], metrics: Sequence[str] = ()) -> Table:
 def _coverage_note(result: Scored) -> str:
     coverage = result.coverage
     layout = result.predictions.description if result.predictions else f"{result.layout} layout"
-    note = f"{result.name}: {coverage['dialogues']:,} dialogues, {coverage['turns']:,} turns, {layout}"
+    note = f"{result.name}: {count(coverage['dialogues'], 'dialogue')}, {count(coverage['turns'], 'turn')}, {layout}"
     if (tracked := result.coverages.get("states", coverage)["dialogues"]) != coverage["dialogues"]:
-        note += f"; {tracked:,} dialogues for JGA"
+        note += f"; {count(tracked, 'dialogue')} for JGA"
     if left_out := sorted({name for part in result.coverages.values() for name in part["excluded_dialogues"]}):
         note += f"; the protocol leaves out {', '.join(left_out)}"
     if (audit := result.findings.audit) and "stated_values" in audit:

@@ -78,7 +78,7 @@ class Scored:
         """For headings and captions: what was scored, if not the whole split."""
         parts, dialogues = self.signature.parts, count(self.coverage["dialogues"], "dialogue")
         phrases = {
-            "sample": f"the sample of {parts.get('sample')} dialogues",
+            "sample": f"the sample of {count(int(parts.get('sample', 0)), 'dialogue')}",
             "subset": "" if "sample" in parts else f"a chosen list of {dialogues}",
             "only": f"the {parts.get('only')} domain only",
             "turns": "partial scores",
