@@ -146,6 +146,12 @@ def test_a_released_board_opens_and_moves_to_todays_user(cli, released, hold, ad
     assert "live/mine: wrong signature" in cli("leaderboard", "check").out
 
 
+def test_the_page_marks_runs_with_an_earlier_user(cli, released, visit, tmp_path):
+    assert cli("leaderboard", "build", "--rescore", "-o", tmp_path / "a.html").code == 0
+    careful = visit(tmp_path / "a.html").locator("#board-live .entry", has_text="careful")
+    assert "not fully replayed" in careful.inner_text()
+
+
 def test_add_takes_only_what_it_can_replay(board, hold, add):
     ran = add(HERE / "released-live" / "live" / "predictions" / "careful-1.json.gz")
     assert ran.code == 2 and "cannot replay it" in ran.err

@@ -90,7 +90,8 @@ def test_intervals_follow_a_sort_and_unranked_rows_stay_apart(built, visit):
     assert "Reference" not in live.locator(".ranked").inner_text()
     assert live.locator(".apart").first.locator("tr").first.inner_text().strip().startswith("Test agents")
     assert "claims bookings" in live.locator(".apart .entry").first.inner_text()
-    assert all(words in live.inner_text() for words in ("settled on", "bookings are made for it", "not fully replayed"))
+    assert all(words in live.inner_text() for words in ("settled on", "bookings are made for it"))
+    assert "not fully replayed" not in live.locator(".ranked").inner_text()
     assert "plain words" in page.inner_text("#board-live-demanding") and "settled on" not in board.inner_text()
 
 
