@@ -6,6 +6,7 @@ from functools import cache
 from mwozbench.corpus.corpus import Corpus, Store
 from mwozbench.corpus.model import Dialogue, Turn
 from mwozbench.corpus.slots import DOMAINS, DONT_CARE, SLOTS, TRACKED, State, plain_value, slot_name, split_slot
+from mwozbench.corpus.trains import ROUTE
 from mwozbench.predictions.model import MAX_RESPONSE_CHARACTERS, MAX_VALUE_CHARACTERS
 from mwozbench.protocols.damd.database import BOOKING_OUTCOMES, build_tables
 from mwozbench.protocols.damd.database import DamdDatabase as Database
@@ -14,7 +15,7 @@ from mwozbench.protocols.damd.text import clean, clean_value
 from mwozbench.protocols.damd.turns import annotate, gold_states, tokenized_dialogues
 from mwozbench.protocols.state import trade
 
-__all__ = ["BOOKING_OUTCOMES", "DOMAINS", "DONT_CARE", "SLOTS", "TRACKED"]
+__all__ = ["BOOKING_OUTCOMES", "DOMAINS", "DONT_CARE", "ROUTE", "SLOTS", "TRACKED"]
 __all__ += ["Corpus", "Database", "Dialogue", "State", "Store"]
 __all__ += [
     "annotate",

@@ -29,7 +29,7 @@ PRESETS = {
     "mintl-t5-base": Preset(_MINTL, MintlSettings(backbone="google-t5/t5-base")),
     "mintl-bart": Preset(_MINTL, MintlSettings(backbone="facebook/bart-large-cnn", learning_rate=5e-5, epochs=1)),
     "mintl-bart-base": Preset(_MINTL, MintlSettings(backbone="facebook/bart-base", learning_rate=5e-5, epochs=1)),
-    "mintl-plus": Preset(_MINTL, MintlSettings(offer_token=True)),
+    "mintl-plus": Preset(_MINTL, MintlSettings(offer_token=True, offers_lapse=True, late_offers=True, offer_weight=4)),
     "sequicity-t5": Preset(_MINTL, MintlSettings(architecture="sequicity", lev=False)),
     "fjst": Preset("trackers.fjst:Fjst", TrackerSettings()),
     "hjst": Preset("trackers.hjst:Hjst", TrackerSettings()),

@@ -96,6 +96,7 @@ def read_run(content: bytes) -> Run:
     run = msgspec.json.decode(content, type=Run)
     run.settings.setdefault("checks_per_epoch", 1)
     if "backbone" in run.settings:
-        for name in ("framed", "mention_order", "select_with_jga", "offer_token"):
+        for name in ("framed", "mention_order", "select_with_jga", "offer_token", "offers_lapse", "late_offers"):
             run.settings.setdefault(name, False)
+        run.settings.setdefault("offer_weight", 1)
     return run

@@ -3,9 +3,8 @@
 import mwozbench_baselines
 import pytest
 from mwozbench_baselines import runs
-from mwozbench_baselines.corpus import Store, reference
-from mwozbench_baselines.mintl.data import makes_offer, view_of
-from mwozbench_baselines.mintl.engines import StackEngine
+from mwozbench_baselines.corpus import Store
+from mwozbench_baselines.mintl.data import view_of
 from mwozbench_baselines.mintl.spans import apply_edits
 from mwozbench_baselines.presets import PRESETS, settings_for
 from mwozbench_baselines.splits import training_and_selection
@@ -57,41 +56,6 @@ def test_training_reads_a_state_in_the_order_that_decoding_builds_it(untrained, 
             built.append(model.sequences.source(state, utterances[: 2 * number + 1]))
             state = apply_edits(state, model.sequences.vocabulary.decode(example.state))
     assert (trained_on == built) == same
-
-
-def test_the_offer_token_is_learnt_from_earlier_replies_only(untrained):
-    model, dialogues = untrained("mintl-plus")
-    dialogue = dialogues["demo0002"]
-    first_offer = [makes_offer(reference(turn)) for turn in dialogue.turns].index(True)
-    offered = [example.offered for example in model.examples({"demo0002": dialogue})]
-    assert offered[: first_offer + 2] == [False] * (first_offer + 1) + [True]
-
-
-def test_the_offer_token_comes_from_the_models_own_replies_in_the_same_domain(untrained, monkeypatch):
-    model, dialogues = untrained("mintl-plus")
-    words, told = model.sequences.vocabulary, []
-    name, dialogue = next((name, dialogue) for name, dialogue in dialogues.items() if len(dialogue.turns) >= 4)
-    spans = ["[hotel] area north", "", "", "[train] day monday"]
-    replies = ["the", "[value_name]", "the", "the"]
-    scripts = {}
-
-    def write(_, states, memories, prompts, end, limit):
-        if not states:
-            told.append(prompts[0][-1] == words["<offered>"])
-        return [words.encode(next(scripts[states]))]
-
-    monkeypatch.setattr(StackEngine, "write", write)
-    monkeypatch.setattr(words, "decode", lambda ids: {tuple(words.encode(t)): t for t in spans + replies}[tuple(ids)])
-    scripts.update({True: iter(spans), False: iter(replies)})
-    model.predict({name: dialogue._replace(turns=dialogue.turns[:4])}, lambda _: None)
-    assert told == [False, False, True, False]
-
-    scripts.update({True: iter(spans), False: iter(replies)})
-    session = model.session()
-    for _ in spans:
-        session.hear("", "hello")
-        session.respond("none")
-    assert told[4:] == told[:4]
 
 
 def test_a_model_of_the_gold_domain_is_never_decoded_without_it(brief, cli):

@@ -18,6 +18,7 @@ from ..corpus import (
 )
 from ..interface import domain_to_query
 from ..omissions import Omission, labels_of, untracked
+from .offers import Offers, can_offer, makes_offer, shown_as_first
 from .settings import MintlSettings
 from .spans import has_word_for, in_order_of_mention, writable, write_edits, write_state
 from .vocabulary import END_RESPONSE, END_STATE, END_USER, START_STATE, Vocabulary
@@ -49,11 +50,9 @@ class Example(NamedTuple):
     kb_state: int
     response: list[int]
     offered: bool
-    """Whether an earlier reply has named a venue or a train in this turn's domain."""
-
-
-def makes_offer(response: str) -> bool:
-    return "[value_name]" in response or "[value_id]" in response
+    """Whether the model is told that an offer stands in this turn's domain."""
+    weight: int = 1
+    """How many times the response counts in the loss."""
 
 
 class Sequences:
@@ -104,21 +103,23 @@ def examples(dialogue: Dialogue, sequences: Sequences, database: Database) -> It
     view = view_of(dialogue, settings.gold_domain)
     previous: State = {}
     domain = "general"
-    offered: set[str] = set()
+    offers = Offers(settings.offers_lapse)
     for number, state in enumerate(map(writable, gold_states(dialogue, settings.labels == "cumulative"))):
         if settings.mention_order:
             state = in_order_of_mention(previous, state)
         response = reference(dialogue.turns[number])
         domain = view.gold_domains[number] if view.gold_domains else domain_to_query(previous, state, domain)
+        offered = offers.stands(domain, state) and not (settings.late_offers and shown_as_first(response))
+        first_offer = makes_offer(response) and not offered and can_offer(database, domain, state)
         yield Example(
             sequences.source(previous, view.utterances[: 2 * number + 1]),
             sequences.state_target(previous, state),
             database.kb_state(domain, state, view.bookings[number]),
             sequences.vocabulary.encode(response)[: settings.max_response_tokens],
-            domain in offered,
+            offered,
+            settings.offer_weight if first_offer else 1,
         )
-        if makes_offer(response):
-            offered.add(domain)
+        offers.note(domain, state, response)
         previous = state
 
 

@@ -15,10 +15,11 @@ from torch import Tensor
 from ..corpus import State, clean
 from ..gathering import Gathered
 from ..interface import Heard, domain_to_query
-from .data import View, makes_offer
+from .data import View
 from .engines import Engine, StackEngine, TransformersEngine
 from .greedy import CPU_PACE, GPU_PACE, Pace
 from .model import DialogueModel
+from .offers import Offers
 from .spans import apply_edits
 from .vocabulary import END_RESPONSE, END_STATE
 
@@ -111,7 +112,10 @@ class Decoder:
         jobs = []
         for (*earlier, turn), booking in requests:
             assert turn.memory is not None
-            offered = any(other.domain == turn.domain and makes_offer(other.response) for other in earlier)
+            offers = Offers(self.settings.offers_lapse)
+            for other in earlier:
+                offers.note(other.domain, other.state, other.response)
+            offered = offers.stands(turn.domain, turn.state)
             kb_state = self.database.kb_state(turn.domain, turn.state, booking)
             jobs.append((turn, turn.memory, self.sequences.response_prompt(turn.state_tokens, kb_state, offered)))
         vocabulary, limit = self.sequences.vocabulary, self.settings.max_response_tokens

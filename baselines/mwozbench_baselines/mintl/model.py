@@ -28,6 +28,8 @@ from .vocabulary import END_RESPONSE, END_STATE
 _CPU_PASS_TOKENS = 1400
 _PROMPT_TOKENS = 4
 
+Rows = list[list[int]]
+
 
 class Pass(NamedTuple):
     """One run of a decoder. Each label counts towards loss 0, the state's, or loss 1, the response's."""
@@ -37,6 +39,7 @@ class Pass(NamedTuple):
     inputs: Tensor
     labels: Tensor
     losses: Tensor
+    weights: Tensor
 
 
 class Batch(NamedTuple):
@@ -148,14 +151,16 @@ class DialogueModel(Baseline[MintlSettings, Example, Batch]):
         state_labels = [[*e.state, sequences.vocabulary[END_STATE]] for e in examples]
         response_inputs = [sequences.response_prompt(e.state, e.kb_state, e.offered) + e.response for e in examples]
         response_labels = [[*e.response, sequences.vocabulary[END_RESPONSE]] for e in examples]
+        weights = [e.weight for e in examples]
         if not self.settings.responds:
-            passes = [_pass(True, state_inputs, state_labels, nothing, step)]
+            passes = [_pass(True, state_inputs, state_labels, nothing, weights, step)]
         elif self.settings.architecture == "sequicity":  # the tokens between the two are given, not predicted
             given = [IGNORED] * len(sequences.given_tokens(0, False))
-            passes = [_pass(False, response_inputs, [row + given for row in state_labels], response_labels, step)]
+            state_labels = [row + given for row in state_labels]
+            passes = [_pass(False, response_inputs, state_labels, response_labels, weights, step)]
         else:
-            passes = [_pass(True, state_inputs, state_labels, nothing, step)]
-            passes.append(_pass(False, response_inputs, nothing, response_labels, step))
+            passes = [_pass(True, state_inputs, state_labels, nothing, weights, step)]
+            passes.append(_pass(False, response_inputs, nothing, response_labels, weights, step))
         packing = Packing.of([len(e.source) for e in examples], step)
         return Batch(packing, packing.flat([e.source for e in examples]), passes)
 
@@ -163,7 +168,7 @@ class DialogueModel(Baseline[MintlSettings, Example, Batch]):
         totals = torch.zeros(2, device=self.device)
         by_pass = self._losses_by_stack(batch) if self.accelerated() else self._losses_by_forward(batch)
         for run, losses in zip(batch.passes, by_pass, strict=True):
-            totals = totals.index_add(0, run.losses, losses)
+            totals = totals.index_add(0, run.losses, losses * run.weights)
         return totals
 
     def _losses_by_stack(self, batch: Batch) -> Iterator[Tensor]:
@@ -194,14 +199,18 @@ class DialogueModel(Baseline[MintlSettings, Example, Batch]):
             yield torch.nn.functional.cross_entropy(logits, run.labels, reduction="none")
 
     def targets(self, examples: Sequence[Example]) -> list[int]:
-        return [sum(len(e.state) + 1 for e in examples), sum(len(e.response) + 1 for e in examples)]
+        return [sum(len(e.state) + 1 for e in examples), sum(e.weight * (len(e.response) + 1) for e in examples)]
 
 
-def _pass(states: bool, inputs: list[list[int]], state: list[list[int]], response: list[list[int]], step: int) -> Pass:
-    """The labels stand at each row's end. The tokens before them are given, not predicted."""
+def _pass(states: bool, inputs: Rows, state: Rows, response: Rows, weights: list[int], step: int) -> Pass:
+    """The labels stand at each row's end. The tokens before them are given, not predicted.
+
+    `weights` are those of the responses.
+    """
     rows = zip(inputs, state, response, strict=True)
     pairs = [([IGNORED] * (len(row) - len(first) - len(second)) + first, second) for row, first, second in rows]
     packing = Packing.of([len(row) for row in inputs], step)
     labels = packing.flat([first + second for first, second in pairs], IGNORED)
     losses = packing.flat([[0] * len(first) + [1] * len(second) for first, second in pairs])
-    return Pass(states, packing, packing.flat(inputs), labels, losses)
+    counts = [[1] * len(first) + [weight] * len(second) for (first, second), weight in zip(pairs, weights, strict=True)]
+    return Pass(states, packing, packing.flat(inputs), labels, losses, packing.flat(counts))

@@ -30,6 +30,12 @@ class MintlSettings(Settings):
 
     offer_token: bool = False
     """Whether the response decoder is told if it has itself named a venue or a train in this domain."""
+    offers_lapse: bool = False
+    """Whether an offer no longer counts once the user's search has changed."""
+    late_offers: bool = False
+    """Whether training shows how to make an offer after the turn for it has passed."""
+    offer_weight: int = 1
+    """How many times a reply counts in the loss if it makes an offer that can be made, where none stands."""
     framed: bool = True
     """Whether a BART's sequences start as in its pretraining."""
     mention_order: bool = True
