@@ -110,14 +110,14 @@ def examples(dialogue: Dialogue, sequences: Sequences, database: Database) -> It
         response = reference(dialogue.turns[number])
         domain = view.gold_domains[number] if view.gold_domains else domain_to_query(previous, state, domain)
         offered = offers.stands(domain, state) and not (settings.late_offers and shown_as_first(response))
-        first_offer = makes_offer(response) and not offered and can_offer(database, domain, state)
+        weighs_more = settings.offer_weight > 1 and makes_offer(response) and not offered
         yield Example(
             sequences.source(previous, view.utterances[: 2 * number + 1]),
             sequences.state_target(previous, state),
             database.kb_state(domain, state, view.bookings[number]),
             sequences.vocabulary.encode(response)[: settings.max_response_tokens],
             offered,
-            settings.offer_weight if first_offer else 1,
+            settings.offer_weight if weighs_more and can_offer(database, domain, state) else 1,
         )
         offers.note(domain, state, response)
         previous = state
