@@ -110,10 +110,12 @@ class RunFolder:
 
     @contextmanager
     def locked(self) -> Iterator[None]:
-        """Folders that were made only to hold the lock are removed again."""
+        """Clears what a killed run was saving. Folders that were made only to hold the lock are removed again."""
         made = [folder for folder in (self.path, *self.path.parents) if not folder.exists()]
         try:
             with locked_folder(self.path):
+                for file in (self.weights, self.checkpoint):
+                    weights.remove_unfinished(file)
                 yield
         finally:
             with suppress(OSError):

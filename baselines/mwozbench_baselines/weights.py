@@ -1,5 +1,6 @@
 """Files of tensors: a model's weights, and checkpoints, which also hold the optimiser and the progress."""
 
+import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -104,15 +105,30 @@ def _write(path: Path, tensors: Tensors, progress: str) -> None:
     with replacing(path, overwrite=True) as scratch:
         scratch.touch()
         usual = scratch.stat().st_mode  # safetensors makes files that only their owner can read
+        staged = _staging_folder(path) / path.name
+        staged.parent.mkdir()
         try:
             contiguous = {name: tensor.contiguous() for name, tensor in tensors.items()}
-            save_file(contiguous, scratch, {"format": "pt", "format_version": "1", "progress": progress})
+            save_file(contiguous, staged, {"format": "pt", "format_version": "1", "progress": progress})
+            staged.replace(scratch)
         except SafetensorError as error:
             raise MwozbenchError(
                 f"Could not write {path} ({error}). If the disk is full, make room. "
                 "Earlier files are whole, and a run goes on from its checkpoint with --resume."
             ) from None
+        finally:
+            remove_unfinished(path)
         scratch.chmod(usual)
+
+
+def _staging_folder(path: Path) -> Path:
+    """safetensors first writes under a random name. Only in a folder of ours can that be told from a user's file."""
+    return path.with_name(f".{path.name}.saving")
+
+
+def remove_unfinished(path: Path) -> None:
+    """What is left of a save that did not end, which can be as large as the file. No other process may be saving."""
+    shutil.rmtree(_staging_folder(path), ignore_errors=True)
 
 
 def _read(path: Path) -> tuple[Tensors, str]:

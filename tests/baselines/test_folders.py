@@ -1,5 +1,6 @@
 """Nothing that a user has put in a run's folder is lost, and no run is mixed with another."""
 
+import shutil
 import subprocess
 import sys
 
@@ -115,3 +116,33 @@ def test_a_full_disk_gives_a_message_and_keeps_the_run(brief, monkeypatch):
         assert brief("hjst", "--resume", "--epochs", 2).code == 2
     assert contents(brief.folder)["checkpoint.safetensors"] == before["checkpoint.safetensors"]
     assert brief("hjst", "--resume", "--epochs", 2).code == 0
+
+
+@pytest.mark.parametrize("option", ["--resume", "--overwrite"])
+@pytest.mark.parametrize("killed_in", ["checkpoint", "best"])
+def test_a_save_that_was_killed_is_cleared_before_the_disk_is_counted(brief, monkeypatch, tmp_path, killed_in, option):
+    save_file, disk_usage, killed, on_disk = weights.save_file, shutil.disk_usage, tmp_path / "killed", []
+
+    def save_and_copy_what_a_kill_would_leave(tensors, path, metadata):
+        if not killed.exists() and killed_in in str(path.relative_to(brief.folder)):
+            unfinished = path.with_name(".tmp0tLkjh")  # safetensors writes beside the name that it is given
+            unfinished.write_bytes(b"half of the tensors")
+            shutil.copytree(brief.folder.parent, killed)
+            unfinished.unlink()
+        save_file(tensors, path, metadata)
+
+    def look_and_count(folder):
+        on_disk.append(contents(folder))
+        return disk_usage(folder)
+
+    monkeypatch.setattr(weights, "save_file", save_and_copy_what_a_kill_would_leave)
+    assert brief("hjst").code == 0
+    folder = killed / brief.folder.name
+    assert b"half of the tensors" in contents(folder).values()
+    mine = put(folder, ".tmpMyFile", ".checkpoint.safetensors.old/notes")
+
+    monkeypatch.setattr(shutil, "disk_usage", look_and_count)
+    assert brief("hjst", option, out=killed).code == 0
+    assert b"half of the tensors" not in on_disk[0].values()
+    assert contents(folder).items() >= mine.items()
+    assert {file.name for file in folder.glob(".*")} == {".tmpMyFile", ".checkpoint.safetensors.old"}
