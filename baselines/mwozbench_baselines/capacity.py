@@ -100,7 +100,12 @@ def free_memory(device: torch.device) -> int:
     if device.type == "mps":
         return torch.mps.recommended_max_memory() - torch.mps.driver_allocated_memory()
     shared = min([psutil.virtual_memory().available, *_left_in_cgroups()])
-    return min([shared // int(os.environ.get("LOCAL_WORLD_SIZE", 1)), *_left_under_ulimit()])
+    return min([shared // int(os.environ.get("LOCAL_WORLD_SIZE", 1)) - _mapped_files(), *_left_under_ulimit()])
+
+
+def _mapped_files() -> int:
+    """Linux counts these pages as free. But they are this process's code and pretrained weights, which it needs."""
+    return psutil.Process().memory_info().shared if psutil.LINUX else 0
 
 
 def _left_in_cgroups() -> Iterator[int]:

@@ -1,10 +1,12 @@
 """Training on a user's machine: its memory, its disk, its signals and its loggers."""
 
 import math
+import mmap
 import shutil
 import signal
 from types import SimpleNamespace
 
+import psutil
 import pytest
 import torch
 from accelerate import tracking
@@ -117,7 +119,22 @@ def test_the_limit_of_a_container_or_a_job_counts(tmp_path, monkeypatch, control
     (tmp_path / "own").write_text(f"0:{controller}:/job/step\n")
     monkeypatch.setattr(capacity, "_CGROUPS", tmp_path)
     monkeypatch.setattr(capacity, "_OWN_CGROUPS", tmp_path / "own")
-    assert capacity.free_memory(torch.device("cpu")) == 4000
+    monkeypatch.setattr(capacity, "_mapped_files", lambda: 500)
+    assert capacity.free_memory(torch.device("cpu")) == 3500
+
+
+@pytest.mark.skipif(not psutil.LINUX, reason="only Linux says how much of a process is mapped from files")
+def test_weights_that_are_mapped_from_a_file_are_not_free_memory(tmp_path, monkeypatch):
+    cpu, size = torch.device("cpu"), 2**26
+    monkeypatch.setattr(psutil, "virtual_memory", lambda: SimpleNamespace(available=2**32))
+    monkeypatch.setattr(capacity, "_left_in_cgroups", list)
+    (tmp_path / "weights").write_bytes(b"w" * size)
+    before = capacity.free_memory(cpu)
+    with (tmp_path / "weights").open() as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_COPY) as weights:
+        assert weights.find(b"x") == -1  # reads every page
+        assert before - capacity.free_memory(cpu) == pytest.approx(size, rel=0.1)
+        weights[:] = b"x" * size  # as an update does; the system itself counts these pages as used
+        assert before - capacity.free_memory(cpu) == pytest.approx(0, abs=size / 10)
 
 
 @pytest.mark.parametrize("preset", ["mintl-t5-small", "mintl-bart", "fjst", "trade", "dst-reader", "hyst"])
