@@ -7,6 +7,7 @@ from collections import Counter
 
 import pytest
 import torch
+import transformers
 from mwozbench_baselines import benchmark, kernels
 from mwozbench_baselines.machine import machine, moved, pick_dtype
 from mwozbench_baselines.mintl import untrained as shapes
@@ -118,6 +119,16 @@ def test_a_training_pass_copies_once_and_never_reads_the_device(untrained):
     with Watch() as watch:
         model(moved(batch, META)).sum().backward()
     assert watch.copies == 1
+
+
+def test_a_pretrained_backbone_takes_no_kernels_from_the_hub(untrained, tmp_path):
+    """transformers would look for some at each `train()` on a new device. It raises for the meta device."""
+    config, tokenizer = shapes.untrained("tiny-bart", ["a cheap hotel"])
+    transformers.AutoModelForSeq2SeqLM.from_config(config).save_pretrained(tmp_path)
+    tokenizer.save_pretrained(tmp_path)
+    model, _ = untrained("mintl-bart", backbone=str(tmp_path))
+    assert model.to(META).train().accelerated()
+    assert not model.backbone.use_kernels
 
 
 @pytest.mark.parametrize("preset", ["fjst", "hjst", "trade", "dst-reader", "hyst"])

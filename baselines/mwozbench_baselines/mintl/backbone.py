@@ -1,6 +1,6 @@
 """Loads a pretrained sequence-to-sequence model, or builds an untrained one, and gives it the added tokens.
 
-No code that comes with a model is ever run.
+No code that comes with a model is ever run, and no kernel from the Hub, which transformers would fetch on a GPU.
 """
 
 from collections.abc import Iterable
@@ -70,7 +70,7 @@ def _pretrained(name: str, dropout: float | None) -> tuple[Any, Any]:
         if not config.is_encoder_decoder:
             raise ValueError(f"it is a {config.model_type} model, which has no encoder and decoder")
         backbone = transformers.AutoModelForSeq2SeqLM.from_pretrained(
-            name, config=config, dtype=torch.float32, trust_remote_code=False
+            name, config=config, dtype=torch.float32, trust_remote_code=False, use_kernels=False
         )
         return backbone, _tokenizer(name)
     except Exception as error:  # the hub client, the loaders and the file formats each have their own

@@ -12,11 +12,10 @@ def start_from_vectors(weight: torch.Tensor, words: list[str], name: str) -> Non
     transformers.logging.set_verbosity_error()
     transformers.logging.disable_progress_bar()
     try:
-        table = (
-            transformers.AutoModel.from_pretrained(name, dtype=torch.float32, trust_remote_code=False)
-            .get_input_embeddings()
-            .weight
+        model = transformers.AutoModel.from_pretrained(
+            name, dtype=torch.float32, trust_remote_code=False, use_kernels=False
         )
+        table = model.get_input_embeddings().weight
         tokenizer = transformers.AutoTokenizer.from_pretrained(name, trust_remote_code=False)
         pieces = tokenizer(words, add_special_tokens=False)["input_ids"]
     except Exception as error:  # the hub client, the loaders and the file formats each have their own
